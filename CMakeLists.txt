@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(boldloop VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BOLDLOOP_TESTS "Build the tests and the benchmark driver" OFF)
+option(BOLDLOOP_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+add_link_options(LINKER:--as-needed)
+
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(client-sdk/cpp)
+add_subdirectory(models)
+add_subdirectory(server)
+if(BOLDLOOP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,37 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Boost REQUIRED)
+find_package(ITK 5.2 REQUIRED COMPONENTS ITKMetricsv4 ITKOptimizersv4 ITKTransform)
+pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
+
+# Defines external::<name> for a library that installs no usable CMake or pkg-config file.
+function(boldloop_import name header)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN} REQUIRED)
+  add_library(external::${name} UNKNOWN IMPORTED)
+  set_target_properties(external::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+boldloop_import(csv csv.h)
+boldloop_import(grpc++_reflection grpcpp/grpcpp.h)
+boldloop_import(nifti2 nifti2_io.h nifti)
+boldloop_import(svm svm.h libsvm)
+
+add_library(external::itk INTERFACE IMPORTED)
+target_include_directories(external::itk INTERFACE ${ITK_INCLUDE_DIRS})
+target_link_libraries(external::itk INTERFACE ${ITK_LIBRARIES})

@@ -1,0 +1,58 @@
+#include "models/anova.hpp"
+
+#include <algorithm>
+
+namespace boldloop {
+
+Anova::Anova(int class_count, Eigen::Index feature_count)
+    : counts_(Eigen::VectorXd::Zero(class_count)),
+      sums_(Eigen::MatrixXf::Zero(feature_count, class_count)),
+      squares_(Eigen::ArrayXf::Zero(feature_count)) {}
+
+void Anova::add(const Eigen::ArrayXf& sample, int label) {
+  counts_[label] += 1;
+  sums_.col(label).array() += sample;
+  squares_ += sample.square();
+}
+
+Anova& Anova::operator+=(const Anova& other) {
+  counts_ += other.counts_;
+  sums_ += other.sums_;
+  squares_ += other.squares_;
+  return *this;
+}
+
+Eigen::ArrayXf Anova::standard_deviations() const {
+  const auto count = static_cast<float>(counts_.sum());
+  return (squares_ / count - (sums_.rowwise().sum().array() / count).square()).max(0).sqrt();
+}
+
+Indices Anova::best_features(int count) const {
+  // F rises with the share of the variance that lies between the classes.
+  const auto total = static_cast<float>(counts_.sum());
+  const Eigen::ArrayXf mean = sums_.rowwise().sum().array() / total;
+  Eigen::ArrayXf between = Eigen::ArrayXf::Zero(mean.size());
+  for (Eigen::Index label = 0; label < counts_.size(); ++label) {
+    const auto size = static_cast<float>(counts_[label]);
+    if (size > 0) between += size * (sums_.col(label).array() / size - mean).square();
+  }
+  const Eigen::ArrayXf spread = standard_deviations();
+  const Eigen::ArrayXf share = between / spread.square();
+
+  // Below this share of the typical spread, all that varies is rounding.
+  const float floor = 1e-3F * spread.mean();
+  Indices features;
+  for (int feature = 0; feature < spread.size(); ++feature) {
+    if (spread[feature] > floor) features.push_back(feature);
+  }
+  const auto last = features.begin() + std::min<std::ptrdiff_t>(count, std::ssize(features));
+  const auto better = [&](int a, int b) {
+    return share[a] > share[b] || (share[a] == share[b] && a < b);
+  };
+  std::ranges::nth_element(features, last, better);
+  features.erase(last, features.end());
+  std::ranges::sort(features, better);
+  return features;
+}
+
+}  // namespace boldloop

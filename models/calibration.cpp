@@ -1,0 +1,37 @@
+#include "models/calibration.hpp"
+
+#include <cmath>
+
+#include <boost/math/tools/minima.hpp>
+
+namespace boldloop {
+
+Eigen::VectorXd to_probabilities(const Eigen::VectorXd& decisions, double sharpness) {
+  const Eigen::ArrayXd odds = (sharpness * (decisions.array() - decisions.maxCoeff())).exp();
+  return odds / odds.sum();
+}
+
+Calibration calibrate(const Scores& decisions, const Labels& labels) {
+  const auto classes = static_cast<double>(decisions.cols());
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(decisions.cols());
+  for (const int label : labels) counts[label] += 1;
+
+  const Scores shifted = decisions.colwise() - decisions.rowwise().maxCoeff();
+  const Eigen::VectorXd weights = (classes * counts(labels)).inverse();
+  double target = 0;
+  for (Eigen::Index row = 0; row < shifted.rows(); ++row) {
+    const double doubt = classes / (counts[labels[row]] + classes);
+    target +=
+        weights[row] * ((1 - doubt) * shifted(row, labels[row]) + doubt * shifted.row(row).mean());
+  }
+  const auto loss = [&](double log_sharpness) {
+    const double sharpness = std::exp(log_sharpness);
+    const Eigen::VectorXd normalisers = (sharpness * shifted.array()).exp().rowwise().sum().log();
+    return weights.dot(normalisers) - sharpness * target;
+  };
+  constexpr int kPrecisionBits = 12;
+  const auto [best, least] = boost::math::tools::brent_find_minima(loss, -6.0, 8.0, kPrecisionBits);
+  return {.sharpness = std::exp(best), .loss = least};
+}
+
+}  // namespace boldloop

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/matrix.hpp"
+
+namespace boldloop {
+
+/// The softmax of sharpness times the decisions, so the likeliest class is always the decoded one.
+Eigen::VectorXd to_probabilities(const Eigen::VectorXd& decisions, double sharpness);
+
+struct Calibration {
+  double sharpness = 0;
+  /// Mean cross-entropy at that sharpness, with every class counting equally.
+  double loss = 0;
+};
+
+/// Temperature scaling (Guo et al. 2017) on held-out decisions. Targets are softened as Platt
+/// (1999) does, so that a small, perfectly separated sample does not yield certainty.
+Calibration calibrate(const Scores& decisions, const Labels& labels);
+
+}  // namespace boldloop

@@ -1,0 +1,24 @@
+boldloop_layer(base base
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE spdlog::spdlog external::csv PkgConfig::sodium TBB::tbb Boost::headers)
+target_include_directories(boldloop_base PUBLIC .)
+set_source_files_properties(base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS BOLDLOOP_VERSION="${PROJECT_VERSION}")
+
+boldloop_layer(imaging imaging
+  PUBLIC boldloop_base Eigen3::Eigen
+  PRIVATE hwy::hwy external::itk external::nifti2 ZLIB::ZLIB)
+boldloop_layer(scanner scanner PUBLIC boldloop_imaging)
+boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)
+boldloop_layer(store store
+  PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ZLIB::ZLIB)
+boldloop_layer(offline offline PUBLIC boldloop_store PRIVATE nlohmann_json::nlohmann_json)
+boldloop_layer(session session PUBLIC boldloop_store)
+boldloop_layer(net net PUBLIC boldloop_session PRIVATE boldloop_services external::grpc++_reflection)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(boldloop ${commands})
+target_link_libraries(boldloop PRIVATE
+  boldloop_offline boldloop_net boldloop_client CLI11::CLI11 nlohmann_json::nlohmann_json)
+boldloop_warnings(boldloop)

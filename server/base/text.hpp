@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace boldloop {
+
+/// Without surrounding blanks, the no-break spaces of spreadsheets included.
+std::string trimmed(std::string_view text);
+
+/// The form in which typed names are compared: lower case, with blanks as underscores.
+std::string folded(std::string_view name);
+
+/// The position of `name` in `names`, compared in folded form.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
+
+/// "a, b, c", cut short after a dozen.
+std::string listed(std::span<const std::string> names);
+
+/// The whole of `text` as a finite number with a decimal point.
+std::optional<double> parse_number(std::string_view text);
+
+}  // namespace boldloop

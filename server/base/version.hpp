@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace boldloop {
+
+std::string software_version();
+
+}  // namespace boldloop

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "imaging/image.hpp"
+
+namespace boldloop {
+
+/// The brain in an EPI volume: bright voxels, opened, connected and closed.
+VoxelList brain_mask(const Image& volume);
+
+/// 1 where there is data, 0 at and beside the exact zeros that masking or resampling leaves.
+Image acquired_region(const Image& volume);
+
+/// 1 on `voxels`, 0 elsewhere.
+Image indicator(const Grid& grid, const VoxelList& voxels);
+
+VoxelList voxels_above(const Image& image, float threshold);
+
+}  // namespace boldloop

@@ -1,0 +1,177 @@
+#include "imaging/nifti_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <nifti2_io.h>
+
+#include "base/error.hpp"
+
+namespace boldloop {
+namespace {
+
+constexpr std::int64_t kMaxVolumes = 100000;
+
+using LibraryHeader = std::unique_ptr<nifti_image, decltype(&nifti_image_free)>;
+
+LibraryHeader parse_header(const Path& path) {
+  [[maybe_unused]] static const bool quiet = (nifti_set_debug_level(0), true);
+  LibraryHeader header(nifti_image_read(path.c_str(), /*read_data=*/0), nifti_image_free);
+  if (!header) {
+    throw Error("not a NIfTI file, or its header is damaged. Give a .nii, .nii.gz or .hdr file.");
+  }
+  return header;
+}
+
+Grid grid_of(const nifti_image& header) {
+  if (header.sform_code <= 0 && header.qform_code <= 0) {
+    throw Error(
+        "its header has neither an sform nor a qform, so left and right are unknown. Convert it "
+        "again from the scanner's files.");
+  }
+  const auto side = [&](int axis) {
+    return axis > header.ndim ? 1 : static_cast<int>(std::min<std::int64_t>(header.dim[axis], 1e9));
+  };
+  Grid grid{.size = {side(1), side(2), side(3)}};
+  const nifti_dmat44& matrix = header.sform_code > 0 ? header.sto_xyz : header.qto_xyz;
+  double to_mm = 1;
+  if (header.xyz_units == NIFTI_UNITS_METER) to_mm = 1e3;
+  if (header.xyz_units == NIFTI_UNITS_MICRON) to_mm = 1e-3;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) {
+      grid.index_to_world(row, column) = to_mm * matrix.m[row][column];
+    }
+  }
+  grid.validate();
+  return grid;
+}
+
+NiftiHeader summarise(const nifti_image& header) {
+  for (int axis = 5; axis <= header.ndim; ++axis) {
+    if (header.dim[axis] > 1) {
+      throw Error("it has {} dimensions, but a run has four. Split it along the others.", axis);
+    }
+  }
+  const std::int64_t volumes = header.ndim >= 4 ? header.nt : 1;
+  if (volumes < 1 || volumes > kMaxVolumes) {
+    throw Error("it declares {} volumes, but the limit is 1 to {}.", volumes, kMaxVolumes);
+  }
+  double to_seconds = 0;
+  if (header.time_units == NIFTI_UNITS_SEC) to_seconds = 1;
+  if (header.time_units == NIFTI_UNITS_MSEC) to_seconds = 1e-3;
+  if (header.time_units == NIFTI_UNITS_USEC) to_seconds = 1e-6;
+  // NIfTI-1 holds a float; rounding to the microsecond gives back the 0.8 that was meant.
+  const double step = header.ndim >= 4 ? header.dt * (to_seconds > 0 ? to_seconds : 1) : 0;
+  return {.grid = grid_of(header),
+          .volume_count = static_cast<std::size_t>(volumes),
+          .time_step = std::round(step * 1e6) / 1e6,
+          .has_time_unit = to_seconds > 0};
+}
+
+template <typename Stored>
+void convert_to_float(std::string& bytes) {
+  std::vector<Stored> stored(bytes.size() / sizeof(Stored));
+  std::memcpy(stored.data(), bytes.data(), bytes.size());
+  const std::vector<float> values(stored.begin(), stored.end());
+  bytes.assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+}
+
+/// The type that voxels of a NIfTI datatype get, and the conversion that takes them there, if any.
+struct Conversion {
+  Encoding::Type type = Encoding::Type::float32;
+  void (*convert)(std::string&) = nullptr;
+};
+
+Conversion conversion_for(int datatype) {
+  switch (datatype) {
+    case DT_INT16:
+      return {.type = Encoding::Type::int16};
+    case DT_UINT16:
+      return {.type = Encoding::Type::uint16};
+    case DT_FLOAT32:
+      return {};
+    case DT_INT8:
+      return {.convert = convert_to_float<std::int8_t>};
+    case DT_UINT8:
+      return {.convert = convert_to_float<std::uint8_t>};
+    case DT_INT32:
+      return {.convert = convert_to_float<std::int32_t>};
+    case DT_UINT32:
+      return {.convert = convert_to_float<std::uint32_t>};
+    case DT_INT64:
+      return {.convert = convert_to_float<std::int64_t>};
+    case DT_UINT64:
+      return {.convert = convert_to_float<std::uint64_t>};
+    case DT_FLOAT64:
+      return {.convert = convert_to_float<double>};
+    default:
+      throw Error("its voxels are of type {}. Export magnitude images.",
+                  nifti_datatype_string(datatype));
+  }
+}
+
+}  // namespace
+
+NiftiReader::NiftiReader(const Path& path) : path_(path) {
+  require_file(path);
+  about(path.string(), [&] {
+    const LibraryHeader parsed = parse_header(path);
+    header_ = summarise(*parsed);
+    datatype_ = parsed->datatype;
+    voxel_bytes_ = parsed->nbyper;
+    swapped_ = parsed->byteorder != nifti_short_order();
+    scaling_.type = conversion_for(datatype_).type;
+    if (parsed->scl_slope != 0) {  // Zero means "not scaled".
+      scaling_.slope = static_cast<float>(parsed->scl_slope);
+      scaling_.intercept = static_cast<float>(parsed->scl_inter);
+    }
+    // The library's own loader wants the whole run in memory, and turns NaN into 0.
+    file_.reset(gzopen(parsed->iname, "rbe"));
+    if (!file_) throw_file_error(parsed->iname, "open it");
+    gzbuffer(file_.get(), kMegabyte / 8);
+    if (gzseek(file_.get(), parsed->iname_offset, SEEK_SET) < 0) {
+      throw Error("its header points past its end. Copy or convert it again.");
+    }
+  });
+}
+
+void NiftiReader::read_exactly(std::string& bytes) {
+  bool whole = gzfread(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
+  if (whole && volumes_read_ + 1 == header_.volume_count) {
+    gzgetc(file_.get());  // Only reading past the last byte makes zlib verify its checksum.
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    whole = status == Z_OK;
+  }
+  if (!whole) {
+    throw Error("{}: cut short or damaged; reading stopped in volume {} of {}. Copy or convert it "
+                "again.",
+                path_.string(), volumes_read_ + 1, header_.volume_count);
+  }
+}
+
+std::optional<StoredVolume> NiftiReader::next() {
+  if (volumes_read_ == header_.volume_count) return std::nullopt;
+  const std::size_t voxels = header_.grid.voxel_count();
+  StoredVolume volume{.encoding = scaling_, .bytes = std::string(voxels * voxel_bytes_, '\0')};
+  read_exactly(volume.bytes);
+  ++volumes_read_;
+  if (swapped_ && voxel_bytes_ > 1) {
+    nifti_swap_Nbytes(static_cast<std::int64_t>(voxels), voxel_bytes_, volume.bytes.data());
+  }
+  if (const auto convert = conversion_for(datatype_).convert) convert(volume.bytes);
+  return volume;
+}
+
+Image read_nifti_image(const Path& path) {
+  NiftiReader reader(path);
+  const auto volume = reader.header().volume_count == 1 ? reader.next() : std::nullopt;
+  if (!volume) {
+    throw Error("{}: it has {} volumes where one is expected. Give a 3D image.", path.string(),
+                reader.header().volume_count);
+  }
+  return volume->decode(reader.header().grid);
+}
+
+}  // namespace boldloop

@@ -1,0 +1,91 @@
+#include "imaging/nifti_writer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include <nifti2_io.h>
+
+#include "base/error.hpp"
+#include "imaging/gzip_file.hpp"
+
+namespace boldloop {
+namespace {
+
+/// The header, then four zero bytes that say "no extensions".
+constexpr int kVoxelOffset = sizeof(nifti_1_header) + 4;
+
+int datatype_of(const Encoding& encoding) {
+  if (encoding.type == Encoding::Type::int16) return DT_INT16;
+  return encoding.type == Encoding::Type::uint16 ? DT_UINT16 : DT_FLOAT32;
+}
+
+std::string header_bytes(const Grid& grid, const Encoding& encoding, std::int64_t volumes,
+                         double repetition_time_s) {
+  const bool is_series = volumes > 1 || repetition_time_s > 0;
+  const std::array<std::int64_t, 8> dims{
+      is_series ? 4 : 3, grid.size[0], grid.size[1], grid.size[2], volumes, 1, 1, 1};
+  const std::unique_ptr<nifti_image, decltype(&nifti_image_free)> image(
+      nifti_make_new_nim(dims.data(), datatype_of(encoding), /*data_fill=*/0), nifti_image_free);
+  nifti_image& info = *image;
+  info.nifti_type = NIFTI_FTYPE_NIFTI1_1;
+  info.iname_offset = kVoxelOffset;
+  info.scl_slope = encoding.slope;
+  info.scl_inter = encoding.intercept;
+  info.xyz_units = NIFTI_UNITS_MM;
+  info.time_units = repetition_time_s > 0 ? NIFTI_UNITS_SEC : NIFTI_UNITS_UNKNOWN;
+  info.dt = repetition_time_s > 0 ? repetition_time_s : 1;
+  info.sform_code = info.qform_code = NIFTI_XFORM_SCANNER_ANAT;
+  Eigen::Matrix<double, 4, 4, Eigen::RowMajor>::Map(&info.sto_xyz.m[0][0]) =
+      grid.index_to_world.matrix();
+  nifti_dmat44_to_quatern(info.sto_xyz, &info.quatern_b, &info.quatern_c, &info.quatern_d,
+                          &info.qoffset_x, &info.qoffset_y, &info.qoffset_z, &info.dx, &info.dy,
+                          &info.dz, &info.qfac);
+  nifti_1_header header{};
+  nifti_convert_nim2n1hdr(&info, &header);
+  std::string bytes(kVoxelOffset, '\0');
+  std::memcpy(bytes.data(), &header, sizeof header);
+  return bytes;
+}
+
+}  // namespace
+
+void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolume> volumes,
+                 double repetition_time_s) {
+  const bool gzipped = path.string().ends_with(".nii.gz");
+  if (!gzipped && path.extension() != ".nii") {
+    throw Error("{}: not a NIfTI name. End it in .nii or .nii.gz.", path.string());
+  }
+  constexpr auto kMaxVolumes = std::numeric_limits<std::int16_t>::max();
+  if (volumes.empty() || volumes.size() > kMaxVolumes) {
+    throw Error("{}: NIfTI-1 holds 1 to {} volumes, not {}.", path.string(), kMaxVolumes,
+                volumes.size());
+  }
+  const bool uniform = std::ranges::all_of(volumes, [&](const StoredVolume& volume) {
+    return volume.encoding == volumes.front().encoding;
+  });
+
+  // The library's own writer reports no failure, not even a full disk.
+  AtomicFile output(path);
+  GzipFile file(gzopen(output.temporary().c_str(), gzipped ? "wb1e" : "wbTe"));
+  const auto write = [&](std::string_view bytes) {
+    if (!file || gzfwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) {
+      throw_file_error(path, "write it");
+    }
+  };
+  write(header_bytes(grid, uniform ? volumes.front().encoding : Encoding{}, std::ssize(volumes),
+                     repetition_time_s));
+  for (const StoredVolume& volume : volumes) {
+    write(uniform ? volume.bytes : StoredVolume::as_float32(volume.decode(grid)).bytes);
+  }
+  if (gzclose(file.release()) != Z_OK) throw_file_error(path, "write it");
+  output.commit();
+}
+
+void write_nifti(const Path& path, std::span<const Image> images) {
+  std::vector<StoredVolume> volumes;
+  std::ranges::transform(images, std::back_inserter(volumes), StoredVolume::as_float32);
+  write_nifti(path, images.front().grid, volumes);
+}
+
+}  // namespace boldloop

@@ -1,0 +1,63 @@
+#include "imaging/sampling.hpp"
+
+#include "imaging/kernels.hpp"
+
+namespace boldloop {
+
+Points::Points(const Grid& grid, const VoxelList& voxels, const Rigid& transform) {
+  for (const auto voxel : voxels) add(transform * grid.position_of(voxel));
+}
+
+void Points::add(const Vec3& position) {
+  for (int axis = 0; axis < 3; ++axis) axes_[axis].push_back(static_cast<float>(position[axis]));
+}
+
+void Points::sample(const Image& image, const Affine& to_image, std::span<float> values,
+                    std::span<float> inside) const {
+  kernels::Sampling job{.image = image.values.data(),
+                        .size = image.grid.size,
+                        .points = {axes_[0].data(), axes_[1].data(), axes_[2].data()},
+                        .count = size(),
+                        .values = values.data(),
+                        .inside = inside.empty() ? nullptr : inside.data()};
+  Eigen::Matrix<float, 3, 4, Eigen::RowMajor>::Map(job.to_index.data()) =
+      (image.grid.index_to_world.inverse() * to_image).affine().cast<float>();
+  kernels::sample(job);
+}
+
+Resampled resample(const Image& source, const Grid& grid, const Affine& to_source) {
+  Points slice;
+  for (int j = 0; j < grid.size[1]; ++j) {
+    for (int i = 0; i < grid.size[0]; ++i) slice.add(Vec3(i, j, 0));
+  }
+  Resampled result{.image = Image(grid), .inside = Image(grid)};
+  for (int k = 0; k < grid.size[2]; ++k) {
+    const std::size_t first = k * slice.size();
+    slice.sample(source, to_source * grid.index_to_world * Eigen::Translation3d(0, 0, k),
+                 std::span(result.image.values).subspan(first, slice.size()),
+                 std::span(result.inside.values).subspan(first, slice.size()));
+  }
+  result.inside.array() = (result.inside.array() > 0).cast<float>();
+  return result;
+}
+
+Gradient::Gradient(const Image& image)
+    : image_(&image), to_world_(image.grid.index_to_world.linear().inverse().transpose()) {
+  if (const auto thin = image.grid.thin_axis()) to_world_.col(*thin).setZero();
+}
+
+Vec3 Gradient::operator()(std::size_t voxel) const {
+  const Grid& grid = image_->grid;
+  const auto index = grid.index_of(voxel);
+  Vec3 slope;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool has_lower = index[axis] > 0;
+    const bool has_upper = index[axis] + 1 < grid.size[axis];
+    const float lower = image_->values[has_lower ? voxel - grid.stride(axis) : voxel];
+    const float upper = image_->values[has_upper ? voxel + grid.stride(axis) : voxel];
+    slope[axis] = (upper - lower) * (has_lower && has_upper ? 0.5 : 1.0);
+  }
+  return to_world_ * slope;
+}
+
+}  // namespace boldloop

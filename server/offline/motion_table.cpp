@@ -1,0 +1,37 @@
+#include "offline/motion_table.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace boldloop {
+
+std::string table_cell(std::optional<double> value) {
+  if (!value) return "n/a";
+  return fmt::format("{:.6f}", std::abs(*value) < 5e-7 ? 0.0 : *value);  // No "-0.000000".
+}
+
+std::string motion_cells(const std::optional<HeadMotion>& motion,
+                         std::optional<double> framewise_displacement_mm) {
+  std::string cells;
+  for (int i = 0; i < 6; ++i) {
+    std::optional<double> value;
+    if (motion) value = i < 3 ? motion->translation_mm[i] : motion->rotation_rad[i - 3];
+    cells += table_cell(value) + '\t';
+  }
+  return cells + table_cell(framewise_displacement_mm);
+}
+
+std::string motion_table(std::span<const std::optional<HeadMotion>> motion) {
+  std::string table = fmt::format("{}\n", kMotionColumns);
+  std::optional<HeadMotion> last;
+  for (const auto& now : motion) {
+    std::optional<double> displacement_mm;
+    if (last && now) displacement_mm = framewise_displacement_mm(*last, *now);
+    table += motion_cells(now, displacement_mm) + '\n';
+    if (now) last = now;
+  }
+  return table;
+}
+
+}  // namespace boldloop

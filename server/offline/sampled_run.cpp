@@ -1,0 +1,81 @@
+#include "offline/sampled_run.hpp"
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "imaging/masks.hpp"
+#include "offline/steady_volumes.hpp"
+#include "pipeline/model_points.hpp"
+#include "store/mask_file.hpp"
+
+namespace boldloop {
+namespace {
+
+SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelSpace>& space,
+                      Progress& progress) {
+  HeadTracker tracker(space);
+  tracker.start_run(run.info.repetition_time_s);
+  ModelPoints points(space->reference, space->mask);
+  SampledRun result;
+  result.values.resize(static_cast<Eigen::Index>(run.volume_count), std::ssize(space->mask));
+  Hasher hasher;
+  const auto source = run.open();
+  while (const auto volume = source->next()) {
+    hasher.add(volume->stored.bytes);
+    const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
+    if (tracking.alignment && tracking.refusal) {
+      throw Error("{}: it does not match the first run (similarity {:.2f}). A model is trained on "
+                  "runs of one head; leave this one out.",
+                  run.path.string(), tracking.alignment->similarity);
+    }
+    if (tracking.alignment) points.carry_to(tracking.placements.back());
+    for (const Placement& placement : tracking.placements) {
+      result.values.row(std::ssize(result.rows)) = points.sample(placement);
+      result.rows.push_back(
+          {.number = placement.number,
+           .time_s = placement.time_s,
+           .restarts_baseline = tracking.alignment && &placement == &tracking.placements.front(),
+           .decided = placement.number == volume->number && tracking.status == Status::ok});
+    }
+    progress.advance();
+  }
+  result.values.conservativeResize(std::ssize(result.rows), Eigen::NoChange);
+  result.hash = hasher.hex();
+  return result;
+}
+
+}  // namespace
+
+std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const Path& mask_file) {
+  const auto steady = first_steady_volumes(run);
+  if (steady.empty()) {
+    throw Error("{}: head and signal never hold steady for three volumes and 4 s. Check that this "
+                "is a whole, unprocessed BOLD run.",
+                run.path.string());
+  }
+  const Image& reference = *steady.back().image;
+  VoxelList mask = mask_file.empty() ? brain_mask(reference) : read_mask(mask_file, reference.grid);
+  if (mask.empty()) throw Error("{}: no brain was found in it. Give --mask.", run.path.string());
+  return std::make_shared<ModelSpace>(ModelSpace{reference, std::move(mask)});
+}
+
+std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,
+                                    const std::shared_ptr<const ModelSpace>& space) {
+  std::size_t volumes = 0;
+  for (const RecordedRun& run : runs) volumes += run.volume_count;
+  Progress progress("Realigning volumes", volumes);
+  std::vector<SampledRun> sampled(runs.size());
+  parallel_for(runs.size(), [&](std::size_t i) { sampled[i] = sample_run(runs[i], space, progress); });
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::size_t first = std::ranges::find(sampled, sampled[i].hash, &SampledRun::hash) - sampled.begin();
+    if (first != i) {
+      throw Error("{}: it has the same voxels as {}, which would flatter cross-validation. Give "
+                  "each run once.",
+                  runs[i].path.string(), runs[first].path.string());
+    }
+  }
+  return sampled;
+}
+
+}  // namespace boldloop

@@ -1,0 +1,128 @@
+#include "offline/simulated_dataset.hpp"
+
+#include <random>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "base/version.hpp"
+#include "imaging/nifti_writer.hpp"
+#include "imaging/sampling.hpp"
+#include "offline/motion_table.hpp"
+#include "offline/simulated_run.hpp"
+
+namespace boldloop {
+namespace {
+
+using Json = nlohmann::ordered_json;
+const Path kTruthFolder = "derivatives/truth";
+
+/// Depends on its own place alone, so a larger dataset contains the smaller one.
+std::mt19937_64 random_for(std::uint32_t seed, int subject, int session = 0, int run = 0) {
+  std::seed_seq sequence{static_cast<int>(seed), subject, session, run};
+  return std::mt19937_64(sequence);
+}
+
+void write_text(const Path& path, const std::string& text) {
+  std::filesystem::create_directories(path.parent_path());
+  write_file_atomically(path, text);
+}
+
+void write_json(const Path& path, const Json& json) { write_text(path, json.dump(2) + '\n'); }
+
+void write_descriptions(const Path& folder, const DatasetOptions& options) {
+  Json description{{"Name", fmt::format("Simulated localiser, seed {}", options.seed)},
+                   {"BIDSVersion", "1.9.0"},
+                   {"DatasetType", "raw"},
+                   {"GeneratedBy", {{{"Name", "boldloop"}, {"Version", software_version()}}}}};
+  write_json(folder / "dataset_description.json", description);
+  description["DatasetType"] = "derivative";
+  write_json(folder / kTruthFolder / "dataset_description.json", description);
+  write_json(folder / "task-localiser_bold.json",
+             {{"TaskName", "localiser"}, {"RepetitionTime", ScanSetup().repetition_time_s}});
+  write_text(folder / "README",
+             "Simulated by boldloop; no real person was scanned. derivatives/truth holds each "
+             "run's\nhead position, its motion since volume 0, and where each condition acts.\n");
+  std::string participants = "participant_id\n";
+  for (int subject = 1; subject <= options.subjects; ++subject) {
+    participants += fmt::format("sub-{:02}\n", subject);
+  }
+  write_text(folder / "participants.tsv", participants);
+}
+
+ScanSetup place_head(std::mt19937_64 random) {
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  ScanSetup setup{.gain = std::exp(0.2 * uniform(random))};
+  for (int axis = 0; axis < 3; ++axis) {
+    setup.position.translation_mm[axis] = 6 * uniform(random);
+    setup.position.rotation_rad[axis] = 0.08 * uniform(random);
+  }
+  return setup;
+}
+
+void write_truth(const std::string& stem, const SimulatedHead& head, const SimulatedRun& run) {
+  const Grid& grid = run.setup().grid;
+  std::vector<std::optional<HeadMotion>> motion;
+  motion.reserve(run.setup().volume_count);
+  for (std::size_t i = 0; i < run.setup().volume_count; ++i) {
+    motion.emplace_back(HeadMotion::of(run.pose(i) * run.pose(0).inverse(), grid));
+  }
+  write_text(stem + "_desc-motion_timeseries.tsv", motion_table(motion));
+  Json rows;
+  const Eigen::Matrix4d pose = run.pose(0).matrix();
+  for (const auto& row : pose.rowwise()) rows.push_back(std::vector(row.begin(), row.end()));
+  write_json(stem + "_desc-motion_timeseries.json",
+             {{"HeadToScanner", rows}, {"Gain", run.setup().gain}});
+  for (int condition = 0; condition < SimulatedHead::kConditions; ++condition) {
+    const std::array map{resample(head.response(condition), grid, run.pose(0).inverse()).image};
+    write_nifti(
+        fmt::format("{}_label-{}_probseg.nii.gz", stem, SimulatedRun::kConditionNames[condition]),
+        map);
+  }
+}
+
+void write_run(const std::string& stem, const SimulatedRun& run, Progress& progress) {
+  std::string events = "onset\tduration\ttrial_type\n";
+  for (const Event& event : run.events()) {
+    events += fmt::format("{}\t{}\t{}\n", event.onset_s.value_or(0), event.duration_s.value_or(0),
+                          event.label.value_or(""));
+  }
+  write_text(stem + "_events.tsv", events);
+  std::vector<StoredVolume> volumes(run.setup().volume_count);
+  parallel_for(volumes.size(), [&](std::size_t i) {
+    volumes[i] = StoredVolume::as_int16(run.render(i));
+    progress.advance();
+  });
+  write_nifti(stem + "_bold.nii.gz", run.setup().grid, volumes, run.setup().repetition_time_s);
+}
+
+}  // namespace
+
+std::vector<Path> simulate_dataset(const Path& folder, const DatasetOptions& options) {
+  write_descriptions(folder, options);
+  const auto each = static_cast<std::size_t>(options.sessions) * options.runs;
+  std::vector<Path> files(options.subjects * each);
+  Progress progress("Simulating volumes", files.size() * options.volumes);
+  for (int subject = 1; subject <= options.subjects; ++subject) {
+    const auto head = std::make_shared<SimulatedHead>(random_for(options.seed, subject)());
+    parallel_for(each, [&](std::size_t i) {
+      const int session = static_cast<int>(i) / options.runs + 1;
+      const int number = static_cast<int>(i) % options.runs + 1;
+      ScanSetup setup = place_head(random_for(options.seed, subject, session));
+      setup.volume_count = options.volumes;
+      setup.seed = random_for(options.seed, subject, session, number)();
+      const SimulatedRun run(head, setup);
+      const std::string name =
+          fmt::format("sub-{0:02}/ses-{1}/func/sub-{0:02}_ses-{1}_task-localiser_run-{2}", subject,
+                      session, number);
+      write_run(folder / name, run, progress);
+      write_truth(folder / kTruthFolder / name, *head, run);
+      files[(subject - 1) * each + i] = folder / (name + "_bold.nii.gz");
+    });
+  }
+  return files;
+}
+
+}  // namespace boldloop

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/settling_window.hpp"
+#include "store/recorded_run.hpp"
+
+namespace boldloop {
+
+/// The run's first stretch of steady volumes, as a session finds it. Empty if there is none.
+std::deque<SettlingWindow::Entry> first_steady_volumes(const RecordedRun& run);
+
+}  // namespace boldloop

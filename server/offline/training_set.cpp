@@ -1,0 +1,96 @@
+#include "offline/training_set.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "imaging/spatial_operator.hpp"
+#include "pipeline/baseline.hpp"
+
+namespace boldloop {
+namespace {
+
+int label_of(const SampledRun::Row& row, const TrainingSet::Run& run) {
+  return row.decided ? run.labels[row.number] : kNoLabel;
+}
+
+}  // namespace
+
+Indices blocks_of(const Labels& labels, double repetition_time_s) {
+  constexpr double kLongestGapS = 6;
+  return number_blocks(labels, static_cast<int>(kLongestGapS / repetition_time_s));
+}
+
+Design TrainingSet::design() const {
+  constexpr int kFewestVolumes = 4;
+  Design design{.class_count = static_cast<int>(classes.size())};
+  for (int i = 0; i < std::ssize(runs); ++i) {
+    const Indices blocks = blocks_of(runs[i].labels, runs[i].repetition_time_s);
+    for (const SampledRun::Row& row : runs[i].sampled->rows) {
+      if (label_of(row, runs[i]) == kNoLabel) continue;
+      design.labels.push_back(label_of(row, runs[i]));
+      design.runs.push_back(i);
+      design.blocks.push_back(blocks[row.number]);
+    }
+  }
+  for (int label = 0; label < design.class_count; ++label) {
+    if (const auto count = std::ranges::count(design.labels, label); count < kFewestVolumes) {
+      throw Error("the class '{}' has {} steady volumes to train on, but needs {}. Add runs, or "
+                  "leave it out with --classes.",
+                  classes[label], count, kFewestVolumes);
+    }
+  }
+  return design;
+}
+
+std::vector<Matrix> TrainingSet::smoothed(double fwhm_mm) const {
+  std::vector<Matrix> result(runs.size());
+  parallel_for(runs.size(), [&](std::size_t i) {
+    result[i] = runs[i].sampled->values;
+    if (fwhm_mm == 0) return;
+    SpatialOperator smoothing(space->reference.grid, space->mask, fwhm_mm);
+    for (auto row : result[i].rowwise()) smoothing.apply(span_of(row));
+  });
+  return result;
+}
+
+template <typename Voxels, typename Visit>
+void Features::for_each_sample(const Voxels& voxels, Visit visit) const {
+  Baseline<float> baseline(drift_s_);
+  Eigen::ArrayXf values;
+  int sample = 0;
+  for (std::size_t i = 0; i < set_->runs.size(); ++i) {
+    const auto& rows = set_->runs[i].sampled->rows;
+    for (Eigen::Index row = 0; row < std::ssize(rows); ++row) {
+      if (rows[row].restarts_baseline) baseline.restart();
+      values = (*smoothed_)[i].row(row)(voxels);
+      baseline.remove_from(values, rows[row].time_s);
+      const int label = label_of(rows[row], set_->runs[i]);
+      if (label != kNoLabel) visit(sample++, label, values);
+    }
+  }
+}
+
+std::vector<Anova> Features::sums(const Indices& group_of_sample) const {
+  std::vector<Anova> groups(std::ranges::max(group_of_sample) + 1,
+                            {static_cast<int>(set_->classes.size()), std::ssize(set_->space->mask)});
+  for_each_sample(Eigen::all, [&](int sample, int label, const Eigen::ArrayXf& values) {
+    groups[group_of_sample[sample]].add(values, label);
+  });
+  return groups;
+}
+
+Matrix Features::columns(const Indices& voxels, const Eigen::ArrayXf& scales) const {
+  Eigen::Index count = 0;
+  for (const auto& run : set_->runs) {
+    count += std::ranges::count_if(run.sampled->rows,
+                                   [&](const auto& row) { return label_of(row, run) != kNoLabel; });
+  }
+  Matrix result(count, std::ssize(voxels));
+  for_each_sample(voxels, [&](int sample, int, const Eigen::ArrayXf& values) {
+    result.row(sample) = values / scales;
+  });
+  return result;
+}
+
+}  // namespace boldloop

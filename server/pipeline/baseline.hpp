@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cmath>
+
+#include <Eigen/Core>
+
+namespace boldloop {
+
+/// Causal drift removal: a mean of earlier volumes whose weights fall exponentially with their age.
+/// An infinite time constant gives the running mean. It is linear, so training runs it on voxels
+/// and serving on projections, with the same result.
+template <typename Scalar>
+class Baseline {
+ public:
+  using Values = Eigen::ArrayX<Scalar>;
+
+  explicit Baseline(double time_constant_s) : time_constant_s_(time_constant_s) {}
+
+  void restart() { weight_ = 0; }
+
+  /// Replaces `values` by their distance from the baseline so far, and then learns from them.
+  void remove_from(Values& values, double time_s) {
+    if (weight_ == 0) {
+      mean_ = values;
+      last_time_s_ = time_s;
+    }
+    weight_ = weight_ * std::exp((last_time_s_ - time_s) / time_constant_s_) + 1;
+    last_time_s_ = time_s;
+    values -= mean_;
+    mean_ += values * static_cast<Scalar>(1 / weight_);
+  }
+
+ private:
+  double time_constant_s_;
+  Values mean_;
+  double weight_ = 0;
+  double last_time_s_ = 0;
+};
+
+}  // namespace boldloop

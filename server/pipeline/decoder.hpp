@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "pipeline/baseline.hpp"
+#include "pipeline/projector.hpp"
+
+namespace boldloop {
+
+/// What one volume yields.
+struct Measurement {
+  Status status = Status::missing;
+  /// Set only if the status is ok.
+  int label = kNoLabel;
+  Eigen::VectorXd decisions;
+  Eigen::VectorXd probabilities;
+  std::optional<HeadMotion> motion;
+  std::optional<double> framewise_displacement_mm;
+  std::optional<Refusal> refusal;
+  /// The ruling made at this volume, if any.
+  std::optional<Alignment> alignment;
+};
+
+/// Project, remove the baseline, decide. It must see every result of one HeadTracker, in order.
+class Decoder {
+ public:
+  /// A scan that shows less of the model's weight is refused.
+  static constexpr double kLeastRetainedWeight = 0.75;
+
+  explicit Decoder(std::shared_ptr<const Model> model)
+      : model_(std::move(model)), projector_(*model_->space, model_->effective_maps()), baseline_(model_->drift_time_constant_s) {}
+
+  Measurement decode(const Tracking& tracking);
+
+ private:
+  void adopt(Alignment& alignment, const Placement& placement);
+
+  std::shared_ptr<const Model> model_;
+  Projector projector_;
+  Baseline<double> baseline_;
+  std::optional<Refusal> refusal_;
+};
+
+}  // namespace boldloop

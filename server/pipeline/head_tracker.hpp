@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "pipeline/head_check.hpp"
+#include "pipeline/settling_window.hpp"
+#include "pipeline/volume_repair.hpp"
+
+namespace boldloop {
+
+/// A steady volume, and where the model lies in it.
+struct Placement {
+  std::uint32_t number = 0;
+  double time_s = 0;
+  std::shared_ptr<const Image> image;
+  Rigid model_to_volume = Rigid::Identity();
+  /// The run's intensity divided by the model's.
+  double gain = 1;
+};
+
+struct Tracking {
+  Status status = Status::ok;
+  std::optional<Refusal> refusal;
+  /// Since the run's first steady volume, and since the last volume whose position is known.
+  std::optional<HeadMotion> motion;
+  std::optional<double> framewise_displacement_mm;
+  /// Set when a ruling was made at this volume. Baselines restart with it.
+  std::optional<Alignment> alignment;
+  /// The volumes that baselines learn from now, this one last. A ruling brings the earlier
+  /// volumes of the settling window with it. Never empty if the status is ok.
+  std::vector<Placement> placements;
+};
+
+/// Knows where the model lies in each volume of a session, from that volume and earlier ones.
+/// Training and serving share it. It reads no weights, so many decoders can follow one tracker.
+class HeadTracker {
+ public:
+  explicit HeadTracker(std::shared_ptr<const ModelSpace> space, bool allow_any_head = false)
+      : check_(std::move(space), allow_any_head) {}
+
+  void start_run(double repetition_time_s);
+  /// Numbers must rise within a run, and its grid stay the same.
+  Tracking track(std::uint32_t number, Image volume);
+  /// Accepts the head that is refused as someone else's. Returns false if there is none.
+  bool allow_other_head();
+
+ private:
+  struct Reference {
+    std::shared_ptr<const Image> image;
+    Realigner realigner;
+    Alignment alignment;
+    /// Of the last volume that could be followed.
+    Realignment fit;
+  };
+
+  struct Run {
+    double repetition_time_s = 1;
+    SettlingWindow window{1};
+    VolumeRepair repair;
+    /// Set while the head is not being followed.
+    std::optional<double> unsettled_since_s;
+    bool following = false;
+    /// From the model to the run's first steady volume, and to the last one followed.
+    std::optional<Rigid> first_pose;
+    std::optional<Rigid> last_pose;
+    double gain = 1;
+    double usual_residual = 0;
+    double withheld_until_s = 0;
+  };
+
+  [[nodiscard]] double time_of(std::uint32_t number) const {
+    return number * run_.repetition_time_s;
+  }
+  std::optional<Tracking> follow(Reference& reference, const SettlingWindow::Entry& volume);
+  Tracking settle(const SettlingWindow::Entry& volume);
+  std::optional<std::vector<Realignment>> verify_reference();
+  std::optional<std::vector<Realignment>> replace_reference();
+  Tracking place(Reference& reference, const SettlingWindow::Entry& volume, const Realignment& fit);
+
+  HeadCheck check_;
+  std::optional<Reference> reference_;
+  Run run_;
+};
+
+}  // namespace boldloop

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "imaging/sampling.hpp"
+#include "pipeline/head_tracker.hpp"
+
+namespace boldloop {
+
+/// Voxels of a model's space, at which training and serving read each volume.
+class ModelPoints {
+ public:
+  ModelPoints(const Image& reference, const VoxelList& voxels);
+
+  /// Leaves out, until the next call, the points that this volume does not show.
+  void carry_to(const Placement& placement);
+  /// 1 for each point that is shown, 0 for the others.
+  [[nodiscard]] const Eigen::ArrayXf& shown() const { return shown_; }
+  /// Intensities at the model's gain, and 0 where not shown. Valid until the next call.
+  const Eigen::ArrayXf& sample(const Placement& placement);
+
+ private:
+  Points points_;
+  /// How far each point lies within the data of the model's own reference, 0 to 1.
+  Eigen::ArrayXf own_cover_;
+  Eigen::ArrayXf shown_;
+  Eigen::ArrayXf samples_;
+};
+
+}  // namespace boldloop

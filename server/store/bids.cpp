@@ -1,0 +1,90 @@
+#include "store/bids.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string.hpp>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace boldloop {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string stem_of(const Path& file) {
+  return (file.extension() == ".gz" ? file.stem() : file.filename()).stem().string();
+}
+
+std::vector<std::string> name_parts(const Path& file) {
+  std::vector<std::string> parts;
+  return boost::split(parts, stem_of(file), boost::is_any_of("_"));
+}
+
+/// The run's folder and, inside a dataset, those above it up to the dataset's root.
+std::vector<Path> folders_to_search(const Path& run) {
+  constexpr std::size_t kDeepest = 4;  // Root, subject, session, func.
+  std::vector<Path> folders{fs::absolute(run).lexically_normal().parent_path()};
+  while (!fs::exists(folders.back() / "dataset_description.json")) {
+    if (folders.size() == kDeepest) return {folders.front()};
+    folders.push_back(folders.back().parent_path());
+  }
+  return folders;
+}
+
+/// `own`, then the files that apply by the BIDS inheritance principle, nearest first.
+std::vector<Path> applicable_files(const Path& run, const Path& own, const std::string& suffix) {
+  std::vector<Path> files;
+  if (fs::exists(own)) files.push_back(own);
+  const auto entities = bids_entities(run);
+  if (entities.empty()) return files;
+  for (const Path& folder : folders_to_search(run)) {
+    std::multimap<std::size_t, Path, std::greater<>> by_specificity;
+    for (const Path& file : fs::directory_iterator(folder)) {
+      if (file.extension() != own.extension()) continue;
+      const auto parts = name_parts(file);
+      const auto theirs = bids_entities(file);
+      if (parts.back() == suffix && parts.size() == theirs.size() + 1 &&
+          std::ranges::includes(entities, theirs)) {
+        by_specificity.emplace(theirs.size(), file);
+      }
+    }
+    for (const auto& [specificity, file] : by_specificity) files.push_back(file);
+  }
+  return files;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> bids_entities(const Path& file) {
+  std::map<std::string, std::string> entities;
+  for (const std::string& part : name_parts(file)) {
+    const std::size_t dash = part.find('-');
+    if (dash != std::string::npos) entities[part.substr(0, dash)] = part.substr(dash + 1);
+  }
+  return entities;
+}
+
+std::optional<Path> find_events_file(const Path& run) {
+  std::string stem = stem_of(run);
+  if (stem.ends_with("_bold")) boost::erase_last(stem, "_bold");
+  const auto files = applicable_files(run, run.parent_path() / (stem + "_events.tsv"), "events");
+  if (files.empty()) return std::nullopt;
+  return files.front();
+}
+
+std::optional<double> sidecar_repetition_time(const Path& run) {
+  const Path own = run.parent_path() / (stem_of(run) + ".json");
+  for (const Path& file : applicable_files(run, own, "bold")) {
+    try {
+      const auto sidecar = nlohmann::json::parse(read_file(file, 16 * kMegabyte));
+      if (sidecar.contains("RepetitionTime")) return sidecar["RepetitionTime"].get<double>();
+    } catch (const nlohmann::json::exception& error) {
+      throw Error("{}: cannot read RepetitionTime as a number in JSON ({}). Correct the file.",
+                  file.string(), error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace boldloop

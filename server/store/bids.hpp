@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace boldloop {
+
+/// The key-value pairs of a BIDS file name: {sub: 1, task: faces} for sub-1_task-faces_bold.nii.
+std::map<std::string, std::string> bids_entities(const Path& file);
+
+/// The events file of a run: X_events.tsv for X_bold.nii, or else the nearest inherited one.
+std::optional<Path> find_events_file(const Path& run);
+
+/// RepetitionTime from a run's JSON sidecar, or else from the nearest inherited one that has it.
+std::optional<double> sidecar_repetition_time(const Path& run);
+
+}  // namespace boldloop

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace boldloop {
+
+/// Throws unless these can be a model's classes: 2 to Model::kMaxClasses different names, each of
+/// which stays plain text in a table cell.
+void check_class_names(const std::vector<std::string>& names);
+
+}  // namespace boldloop

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace boldloop {
+
+/// A row of a BIDS events file. Any part may be "n/a".
+struct Event {
+  std::optional<double> onset_s;
+  std::optional<double> duration_s;
+  std::optional<std::string> label;
+};
+
+std::vector<Event> read_events(const Path& path, const std::string& label_column = "trial_type");
+
+}  // namespace boldloop

@@ -1,0 +1,66 @@
+#include "store/journal_file.hpp"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include "store/file_header.hpp"
+
+namespace boldloop {
+namespace {
+
+constexpr std::size_t kFrameBytes = 8;
+
+std::uint32_t checksum(std::string_view bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+}  // namespace
+
+JournalFile::JournalFile(Path path) : path_(std::move(path)), file_(open_file(path_, "wbx")) {
+  write(kJournalHeader.bytes());
+}
+
+void JournalFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
+    throw_file_error(path_, "write it");
+  }
+}
+
+void JournalFile::append(const v1::JournalRecord& record) {
+  record.SerializeToString(&buffer_);
+  write(to_bytes(buffer_.size()) + to_bytes(checksum(buffer_)));
+  write(buffer_);
+}
+
+void JournalFile::sync() {
+  if (std::fflush(file_.get()) != 0 || ::fdatasync(fileno(file_.get())) != 0) {
+    throw_file_error(path_, "write it");
+  }
+}
+
+JournalReader::JournalReader(const Path& path) {
+  kJournalHeader.require(path);
+  file_ = open_file(path, "rb");
+  unread_ = std::filesystem::file_size(path) - FileHeader::kBytes;
+  if (std::fseek(file_.get(), FileHeader::kBytes, SEEK_SET) != 0) throw_file_error(path, "read it");
+}
+
+std::optional<v1::JournalRecord> JournalReader::next() {
+  const auto read = [&](std::string& bytes) {
+    return std::fread(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
+  };
+  std::string frame(kFrameBytes, '\0');
+  if (unread_ < kFrameBytes || !read(frame)) return std::nullopt;
+  const std::size_t length = from_bytes(frame);
+  if (length == 0 || length > unread_ - kFrameBytes) return std::nullopt;
+  std::string payload(length, '\0');
+  v1::JournalRecord record;
+  if (!read(payload) || checksum(payload) != from_bytes(frame.substr(4)) ||
+      !record.ParseFromString(payload)) {
+    return std::nullopt;
+  }
+  unread_ -= kFrameBytes + length;
+  return record;
+}
+
+}  // namespace boldloop

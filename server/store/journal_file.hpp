@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "base/files.hpp"
+#include "boldloop/v1/journal.pb.h"
+
+namespace boldloop {
+
+/// The journal's name in a session's folder.
+inline constexpr const char* kJournalFileName = "session.journal";
+
+/// A new journal. Each record is framed by its length and its CRC-32.
+class JournalFile {
+ public:
+  explicit JournalFile(Path path);
+
+  void append(const v1::JournalRecord& record);
+  /// Waits until all records so far are on disk.
+  void sync();
+
+ private:
+  void write(std::string_view bytes);
+
+  Path path_;
+  File file_;
+  std::string buffer_;
+};
+
+class JournalReader {
+ public:
+  explicit JournalReader(const Path& path);
+
+  /// Nothing at the end, or at the first record that is cut or damaged.
+  std::optional<v1::JournalRecord> next();
+  /// After the last record: how many bytes follow it.
+  [[nodiscard]] std::size_t unread_bytes() const { return unread_; }
+
+ private:
+  File file_;
+  std::size_t unread_ = 0;
+};
+
+}  // namespace boldloop

@@ -1,0 +1,157 @@
+#include "store/labels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "store/bids.hpp"
+#include "store/class_names.hpp"
+#include "store/events.hpp"
+
+namespace boldloop {
+namespace {
+
+struct EventsFile {
+  Path path;
+  std::vector<Event> events;
+};
+
+std::vector<EventsFile> read_events_files(const std::vector<RecordedRun>& runs,
+                                          const LabelOptions& options) {
+  const std::vector<Path>& given = options.events_files;
+  if (given.size() > 1 && given.size() != runs.size()) {
+    throw Error("there are {} events files for {} runs. Give --events once, or once for each run.",
+                given.size(), runs.size());
+  }
+  std::vector<EventsFile> files;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const auto path = given.empty() ? find_events_file(runs[i].path) : given[i % given.size()];
+    if (!path) {
+      throw Error("{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give "
+                  "--events.",
+                  runs[i].path.string());
+    }
+    files.push_back({*path, read_events(*path, options.column)});
+  }
+  return files;
+}
+
+std::vector<std::string> labels_in(const std::vector<EventsFile>& files) {
+  std::map<std::string, std::string> spellings;
+  for (const EventsFile& file : files) {
+    for (const Event& event : file.events) {
+      if (event.label) spellings.try_emplace(folded(*event.label), *event.label);
+    }
+  }
+  std::vector<std::string> names;
+  names.reserve(spellings.size());
+  for (const auto& [key, spelling] : spellings) names.push_back(spelling);
+  return names;
+}
+
+void check_timing(const EventsFile& file, const RecordedRun& run) {
+  constexpr double kAbsurdFactor = 50;
+  const double length_s = static_cast<double>(run.volume_count) * run.info.repetition_time_s;
+  double last_onset_s = 0;
+  int untimed = 0;
+  for (const Event& event : file.events) {
+    last_onset_s = std::max(last_onset_s, event.onset_s.value_or(0));
+    if (event.label && (!event.onset_s || !event.duration_s)) ++untimed;
+  }
+  if (last_onset_s > kAbsurdFactor * length_s) {
+    throw Error("{}: onsets reach {:g}, but the run lasts {:g} s. Give onsets and durations in "
+                "seconds from the first volume, not in milliseconds.",
+                file.path.string(), last_onset_s, length_s);
+  }
+  if (last_onset_s > length_s) {
+    log::warning("{}: onsets reach {:g} s, but the run ends at {:g} s; later events are unused.",
+                 file.path.string(), last_onset_s, length_s);
+  }
+  if (untimed > 0) {
+    log::warning("{}: {} events have no onset or no duration, and label nothing.",
+                 file.path.string(), untimed);
+  }
+}
+
+/// The first volume that stands for `time_s` or later. The margin forgives decimal rounding.
+std::size_t first_volume_from(double time_s, const RecordedRun& run, double delay_s) {
+  const double number = std::ceil((time_s + delay_s - 1e-6) / run.info.repetition_time_s);
+  return static_cast<std::size_t>(std::clamp(number, 0.0, static_cast<double>(run.volume_count)));
+}
+
+Labels label_volumes(const EventsFile& file, const RecordedRun& run, const LabelledRuns& set,
+                     int rest) {
+  constexpr int kUncovered = -2;
+  constexpr int kContested = -3;
+  Labels labels(run.volume_count, kUncovered);
+  for (const Event& event : file.events) {
+    if (!event.onset_s || !event.duration_s) continue;
+    const auto chosen = event.label ? find_name(set.classes, *event.label) : std::nullopt;
+    const int label = chosen ? static_cast<int>(*chosen) : kNoLabel;
+    const std::size_t end = first_volume_from(*event.onset_s + *event.duration_s, run, set.delay_s);
+    for (auto i = first_volume_from(*event.onset_s, run, set.delay_s); i < end; ++i) {
+      if (labels[i] == kUncovered || labels[i] == kNoLabel) labels[i] = label;
+      if (label != kNoLabel && labels[i] != label) labels[i] = kContested;
+    }
+  }
+  const auto contested = std::ranges::count(labels, kContested);
+  if (contested * 10 > std::ranges::count_if(labels, [](int label) { return label >= 0; })) {
+    throw Error("{}: events of different classes overlap on {} volumes, so their labels are "
+                "ambiguous. Choose classes that exclude each other with --classes.",
+                file.path.string(), contested);
+  }
+  if (contested > 0) {
+    log::warning("{}: {} volumes under overlapping classes are left out.", file.path.string(),
+                 contested);
+  }
+  std::ranges::replace(labels, kContested, kNoLabel);
+  std::ranges::replace(labels, kUncovered, rest);
+  return labels;
+}
+
+void check_every_class_has_volumes(const LabelledRuns& set, const std::vector<std::string>& known,
+                                   int rest) {
+  for (int label = 0; label < std::ssize(set.classes); ++label) {
+    const auto has_it = [&](const Labels& run) { return std::ranges::count(run, label) > 0; };
+    if (std::ranges::any_of(set.labels, has_it)) continue;
+    const std::string& name = set.classes[label];
+    if (label == rest) throw Error("the class '{}' has no volumes: events cover them all.", name);
+    if (!find_name(known, name)) {
+      throw Error("the class '{}' has no volumes: no event has that label. The labels are {}.",
+                  name, listed(known));
+    }
+    throw Error("the class '{}' has no volumes: its events are too short to cover one, or lie "
+                "outside the run. Give them durations, or leave the class out with --classes.",
+                name);
+  }
+}
+
+}  // namespace
+
+LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options) {
+  const std::vector<EventsFile> files = read_events_files(runs, options);
+  const std::vector<std::string> known = labels_in(files);
+  LabelledRuns set{.classes = options.classes.empty() ? known : options.classes,
+                   .runs = std::move(runs),
+                   .delay_s = options.delay_s};
+  std::ranges::transform(set.classes, set.classes.begin(), trimmed);
+  std::string rest_name = trimmed(options.rest);
+  if (!rest_name.empty() && !find_name(set.classes, rest_name)) set.classes.push_back(rest_name);
+  if (rest_name.empty() && !find_name(known, "rest")) rest_name = "rest";
+  const auto rest_position = find_name(set.classes, rest_name);
+  const int rest = rest_position ? static_cast<int>(*rest_position) : kNoLabel;
+
+  const std::string subject = files.front().path.string() + (files.size() > 1 ? " and others" : "");
+  about(subject, [&] { check_class_names(set.classes); });
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    check_timing(files[i], set.runs[i]);
+    set.labels.push_back(label_volumes(files[i], set.runs[i], set, rest));
+  }
+  about(subject, [&] { check_every_class_has_volumes(set, known, rest); });
+  return set;
+}
+
+}  // namespace boldloop

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/matrix.hpp"
+#include "store/recorded_run.hpp"
+
+namespace boldloop {
+
+struct LabelOptions {
+  /// One for each run, or one for all. If empty, they are found by BIDS rules.
+  std::vector<Path> events_files;
+  std::string column = "trial_type";
+  /// If empty, every label that occurs, in alphabetical order.
+  std::vector<std::string> classes;
+  /// The class of volumes that no event covers. If empty, such volumes are left out, unless
+  /// `classes` has "rest" and no event has that label.
+  std::string rest;
+  double delay_s = 4;
+};
+
+struct LabelledRuns {
+  std::vector<std::string> classes;
+  std::vector<RecordedRun> runs;
+  /// For each run, a class or kNoLabel for each volume number.
+  std::vector<Labels> labels;
+  double delay_s = 0;
+};
+
+/// Volume i has the label of the event that covers i * TR - delay, onset included and end excluded.
+/// Labels are compared without regard to letter case. Every class is sure to have volumes.
+LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options);
+
+}  // namespace boldloop

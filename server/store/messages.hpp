@@ -1,0 +1,28 @@
+#pragma once
+
+#include "boldloop/v1/display.pb.h"
+#include "boldloop/v1/scanner.pb.h"
+#include "pipeline/decoder.hpp"
+#include "scanner/volume_source.hpp"
+
+/// Between our own types and the messages of the API, the journal and the model file.
+namespace boldloop {
+
+v1::Grid to_message(const Grid& grid);
+/// Throws if the grid is not usable.
+Grid from_message(const v1::Grid& message);
+
+v1::RunStart to_message(const RunInfo& info);
+/// Throws if grid, TR or study token is not usable.
+RunInfo from_message(const v1::RunStart& message);
+
+v1::Volume to_message(NumberedVolume volume);
+/// Throws if the type is unknown.
+Encoding encoding_of(const v1::Volume& message);
+
+v1::Refusal to_message(const Refusal& refusal);
+/// Without the reference's run and volume, which only the session knows.
+v1::Alignment to_message(const Alignment& alignment);
+v1::Measurement to_message(const Measurement& measurement, const std::vector<std::string>& classes);
+
+}  // namespace boldloop

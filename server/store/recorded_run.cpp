@@ -1,0 +1,68 @@
+#include "store/recorded_run.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/log.hpp"
+#include "scanner/nifti_source.hpp"
+#include "store/bids.hpp"
+
+namespace boldloop {
+namespace {
+
+/// A TR of hundreds of seconds does not exist, so such a number is in milliseconds.
+std::optional<double> as_seconds(double stated, const Path& path) {
+  constexpr double kShortestInMs = 100;
+  if (RunInfo::is_plausible_tr(stated)) return stated;
+  if (stated < kShortestInMs || !RunInfo::is_plausible_tr(stated / 1000)) return std::nullopt;
+  log::warning("{}: its TR of {:g} can only be milliseconds; using {:g} s.", path.string(), stated,
+               stated / 1000);
+  return stated / 1000;
+}
+
+double repetition_time_of(const Path& path, const NiftiHeader& header, const RunTiming& timing) {
+  if (timing.repetition_time_s) return *timing.repetition_time_s;
+  // Many programs write a step of 1 without a unit when they do not know it.
+  const bool header_knows = header.has_time_unit || header.time_step != 1;
+  const auto sidecar = sidecar_repetition_time(path);
+  const auto seconds = as_seconds(sidecar.value_or(header_knows ? header.time_step : 0), path);
+  if (!seconds) {
+    if (timing.fallback_s) return *timing.fallback_s;
+    throw Error("{}: its TR is unknown; the {} gives {:g}{}. Give it in seconds with --tr, or as "
+                "RepetitionTime in a JSON sidecar.",
+                path.string(), sidecar ? "sidecar" : "header", sidecar.value_or(header.time_step),
+                sidecar || header.has_time_unit ? " s" : " without a unit");
+  }
+  if (header_knows && RunInfo::is_plausible_tr(header.time_step) &&
+      std::abs(header.time_step - *seconds) > 1e-3) {
+    log::warning("{}: its header gives a TR of {:g} s, its sidecar {:g} s; using the sidecar's.",
+                 path.string(), header.time_step, *seconds);
+  }
+  return *seconds;
+}
+
+/// Runs of one subject and session in BIDS names are one scanner study.
+std::string study_of(const Path& path) {
+  auto entities = bids_entities(path);
+  if (!entities.contains("sub")) return {};
+  return hash_hex(fmt::format("{}/{}", entities["sub"], entities["ses"])).substr(0, 16);
+}
+
+}  // namespace
+
+RecordedRun open_run(const Path& path, const RunTiming& timing) {
+  const NiftiHeader header = NiftiReader(path).header();
+  if (header.volume_count < 2) {
+    throw Error("{}: it holds one volume of {}, but a run is a 4D image. Give the whole series.",
+                path.string(), header.grid.shape());
+  }
+  return {.path = path,
+          .info = {.grid = header.grid,
+                   .repetition_time_s = repetition_time_of(path, header, timing),
+                   .study = study_of(path)},
+          .volume_count = header.volume_count,
+          .open = [path] { return std::make_unique<NiftiSource>(path); }};
+}
+
+}  // namespace boldloop

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.hpp"
+
+namespace boldloop {
+
+inline constexpr const char* kDefaultGrpcAddress = "127.0.0.1:50051";
+
+/// The daemon's settings; config/site.toml explains each.
+struct SiteConfig {
+  std::string grpc = kDefaultGrpcAddress;
+  Path data_dir = "boldloop-data";
+  Path model;
+  std::string target;
+  double sender_timeout_s = 120;
+  double session_timeout_s = 3600;
+};
+
+/// Refuses unknown keys. Relative paths count from the file's folder.
+SiteConfig read_site_config(const Path& path);
+
+}  // namespace boldloop
