@@ -107,9 +107,10 @@ Table Table::read(const Path& path, const std::vector<std::string>& required_col
     for (auto row = header + 1; row != parts.rows.end(); ++row) {
       if (row->cells.front().starts_with('#') || row->cells == header->cells) continue;
       if (row->cells.size() > header->cells.size()) {
-        throw Error("{}, line {}: {} cells under a header of {}. Name every column, and quote a "
-                    "cell that holds the separator.",
-                    table.name_, row->line, row->cells.size(), header->cells.size());
+        throw Error(
+            "{}, line {}: {} cells under a header of {}. Name every column, and quote a "
+            "cell that holds the separator.",
+            table.name_, row->line, row->cells.size(), header->cells.size());
       }
       row->cells.resize(header->cells.size());
       table.rows_.push_back(std::move(*row));

@@ -71,8 +71,8 @@ DetailMatch::DetailMatch(const Image& fixed, const Image& moving)
       fixed_acquired_(trusted_region(fixed, fixed_.grid)),
       moving_(at_working_resolution(moving)),
       moving_acquired_(trusted_region(moving, moving_.grid)) {
-  const Image brain = Blur::gaussian(fixed_.grid, 4, Blur::Edge::repeat)(
-      indicator(fixed_.grid, brain_mask(fixed_)));
+  const Image brain = Blur::gaussian(
+      fixed_.grid, 4, Blur::Edge::repeat)(indicator(fixed_.grid, brain_mask(fixed_)));
   interior_ = voxels_above(brain, 0.9F);
   surroundings_ = voxels_above(brain, 0.1F);
 }
@@ -143,7 +143,8 @@ Registration DetailMatch::judge(const Rigid& fixed_to_moving) const {
   if (voxels.size() < kFewestVoxels) return {.fixed_to_moving = fixed_to_moving};
 
   const auto detail = [&](const Image& image, const Image& shading) -> Eigen::VectorXd {
-    const Eigen::ArrayXd contrast = (image.array()(voxels) / shading.array()(voxels)).cast<double>();
+    const Eigen::ArrayXd contrast =
+        (image.array()(voxels) / shading.array()(voxels)).cast<double>();
     return (contrast - contrast.mean()).matrix().normalized();
   };
   const double similarity =

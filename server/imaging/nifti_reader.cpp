@@ -145,9 +145,10 @@ void NiftiReader::read_exactly(std::string& bytes) {
     whole = status == Z_OK;
   }
   if (!whole) {
-    throw Error("{}: cut short or damaged; reading stopped in volume {} of {}. Copy or convert it "
-                "again.",
-                path_.string(), volumes_read_ + 1, header_.volume_count);
+    throw Error(
+        "{}: cut short or damaged; reading stopped in volume {} of {}. Copy or convert it "
+        "again.",
+        path_.string(), volumes_read_ + 1, header_.volume_count);
   }
 }
 

@@ -5,7 +5,6 @@
 
 // First, so that its include guards keep out the older Eigen that ITK bundles.
 #include <Eigen/Eigenvalues>
-
 #include <itkCorrelationImageToImageMetricv4.h>
 #include <itkEuler3DTransform.h>
 #include <itkRegularStepGradientDescentOptimizerv4.h>

@@ -39,7 +39,8 @@ struct Resampled {
 Resampled resample(const Image& source, const Grid& grid,
                    const Affine& to_source = Affine::Identity());
 
-/// The gradient by central differences, per millimetre, on the world's axes. Zero along a thin axis.
+/// The gradient by central differences, per millimetre, on the world's axes. Zero along a thin
+/// axis.
 class Gradient {
  public:
   explicit Gradient(const Image& image);

@@ -28,7 +28,8 @@ Blur Blur::gaussian(const Grid& grid, double sigma_mm, Edge edge) {
     const int radius = std::min(static_cast<int>(std::floor(3 * sigma)), grid.size[axis] - 1);
     std::vector<float>& taps = blur.taps_[axis];
     for (int tap = -radius; tap <= radius; ++tap) {
-      taps.push_back(tap == 0 ? 1.0F : static_cast<float>(std::exp(-tap * tap / (2 * sigma * sigma))));
+      taps.push_back(tap == 0 ? 1.0F
+                              : static_cast<float>(std::exp(-tap * tap / (2 * sigma * sigma))));
     }
     const float total = std::accumulate(taps.begin(), taps.end(), 0.0F);
     for (float& tap : taps) tap /= total;

@@ -14,8 +14,9 @@ static_assert(std::endian::native == std::endian::little, "stored volumes are li
 
 void Encoding::validate(const Grid& grid, std::size_t byte_count) const {
   if (byte_count != grid.voxel_count() * voxel_bytes()) {
-    throw Error("it has {} bytes, but the run's grid of {} needs {}. Start a new run for a new grid.",
-                byte_count, grid.shape(), grid.voxel_count() * voxel_bytes());
+    throw Error(
+        "it has {} bytes, but the run's grid of {} needs {}. Start a new run for a new grid.",
+        byte_count, grid.shape(), grid.voxel_count() * voxel_bytes());
   }
   if (!std::isfinite(slope) || slope == 0 || !std::isfinite(intercept)) {
     throw Error("its slope is {} and its intercept {}; both must be finite, and the slope not 0.",

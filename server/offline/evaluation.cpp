@@ -33,8 +33,8 @@ std::vector<Split> split_blocks(const LabelledRuns& data) {
   }
   std::vector<Split> splits;
   for (int fold = 0; fold < folds.count; ++fold) {
-    splits.push_back({fmt::format("blocks {}/{}", fold + 1, folds.count), 0,
-                      std::vector<bool>(labels.size())});
+    splits.push_back(
+        {fmt::format("blocks {}/{}", fold + 1, folds.count), 0, std::vector<bool>(labels.size())});
     for (const int sample : folds.held_out(fold)) splits.back().held_out[numbers[sample]] = true;
   }
   return splits;
@@ -136,8 +136,8 @@ FoldResult run_fold(const LabelledRuns& data, const SampledRuns& sampled, const 
     std::vector<Contender> contenders(std::min(kModelsAtOnce, labellings.size() - first));
     parallel_for(contenders.size(), [&](std::size_t i) {
       const std::vector<Labels>& labels = labellings[first + i];
-      contenders[i] = {std::make_shared<Model>(fit_model(training_part(data, sampled, split, labels),
-                                                         smoothed, result.chosen)),
+      contenders[i] = {std::make_shared<Model>(fit_model(
+                           training_part(data, sampled, split, labels), smoothed, result.chosen)),
                        part_of(labels[split.run], split, true)};
     });
     const std::vector<Confusion> confusions = score(data.runs[split.run], contenders);

@@ -21,9 +21,10 @@ SettlingWindow::Entry find_reference(const RecordedRun& run, std::optional<std::
       return {.number = volume->number, .image = image};
     }
   }
-  throw Error("{}: the reference volume is blank, or not among its volumes 0 to {}. Choose "
-              "another with --reference-volume.",
-              run.path.string(), run.volume_count - 1);
+  throw Error(
+      "{}: the reference volume is blank, or not among its volumes 0 to {}. Choose "
+      "another with --reference-volume.",
+      run.path.string(), run.volume_count - 1);
 }
 
 }  // namespace

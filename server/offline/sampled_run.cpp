@@ -25,9 +25,10 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
     hasher.add(volume->stored.bytes);
     const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
     if (tracking.alignment && tracking.refusal) {
-      throw Error("{}: it does not match the first run (similarity {:.2f}). A model is trained on "
-                  "runs of one head; leave this one out.",
-                  run.path.string(), tracking.alignment->similarity);
+      throw Error(
+          "{}: it does not match the first run (similarity {:.2f}). A model is trained on "
+          "runs of one head; leave this one out.",
+          run.path.string(), tracking.alignment->similarity);
     }
     if (tracking.alignment) points.carry_to(tracking.placements.back());
     for (const Placement& placement : tracking.placements) {
@@ -50,9 +51,10 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
 std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const Path& mask_file) {
   const auto steady = first_steady_volumes(run);
   if (steady.empty()) {
-    throw Error("{}: head and signal never hold steady for three volumes and 4 s. Check that this "
-                "is a whole, unprocessed BOLD run.",
-                run.path.string());
+    throw Error(
+        "{}: head and signal never hold steady for three volumes and 4 s. Check that this "
+        "is a whole, unprocessed BOLD run.",
+        run.path.string());
   }
   const Image& reference = *steady.back().image;
   VoxelList mask = mask_file.empty() ? brain_mask(reference) : read_mask(mask_file, reference.grid);
@@ -66,13 +68,16 @@ std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,
   for (const RecordedRun& run : runs) volumes += run.volume_count;
   Progress progress("Realigning volumes", volumes);
   std::vector<SampledRun> sampled(runs.size());
-  parallel_for(runs.size(), [&](std::size_t i) { sampled[i] = sample_run(runs[i], space, progress); });
+  parallel_for(runs.size(),
+               [&](std::size_t i) { sampled[i] = sample_run(runs[i], space, progress); });
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const std::size_t first = std::ranges::find(sampled, sampled[i].hash, &SampledRun::hash) - sampled.begin();
+    const std::size_t first =
+        std::ranges::find(sampled, sampled[i].hash, &SampledRun::hash) - sampled.begin();
     if (first != i) {
-      throw Error("{}: it has the same voxels as {}, which would flatter cross-validation. Give "
-                  "each run once.",
-                  runs[i].path.string(), runs[first].path.string());
+      throw Error(
+          "{}: it has the same voxels as {}, which would flatter cross-validation. Give "
+          "each run once.",
+          runs[i].path.string(), runs[first].path.string());
     }
   }
   return sampled;

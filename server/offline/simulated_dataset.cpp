@@ -20,8 +20,8 @@ using Json = nlohmann::ordered_json;
 const Path kTruthFolder = "derivatives/truth";
 
 /// Depends on its own place alone, so a larger dataset contains the smaller one.
-std::mt19937_64 random_for(std::uint32_t seed, int subject, int session = 0, int run = 0) {
-  std::seed_seq sequence{static_cast<int>(seed), subject, session, run};
+std::mt19937_64 random_for(int seed, int subject, int session = 0, int run = 0) {
+  std::seed_seq sequence{seed, subject, session, run};
   return std::mt19937_64(sequence);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "base/files.hpp"
@@ -12,7 +11,7 @@ struct DatasetOptions {
   int sessions = 2;
   int runs = 2;
   int volumes = 150;
-  std::uint32_t seed = 1;
+  int seed = 1;
 };
 
 /// Writes a BIDS dataset, with its truth under derivatives/truth. The head is repositioned for

@@ -117,7 +117,8 @@ Image SimulatedRun::render(std::size_t volume) const {
     const Vec3 at = field.grid.position_of(i) - grid.centre();
     const double coil = 0.85 + 0.3 * std::tanh(at.head<2>().squaredNorm() / 8000);
     const double drift = kDriftPerS * std::min(time_s, 1200.0) * (drift_slope_.dot(at) - 0.5);
-    field.values[i] = static_cast<float>(level * coil * (1 + drift + kPhysiologicalNoise * noise()));
+    field.values[i] =
+        static_cast<float>(level * coil * (1 + drift + kPhysiologicalNoise * noise()));
   }
   image.array() *= resample(field, grid).image.array();
   const auto thermal = static_cast<float>(setup_.gain * kThermalNoise);

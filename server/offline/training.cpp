@@ -9,7 +9,8 @@
 namespace boldloop {
 namespace {
 
-v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set, const Validation& chosen) {
+v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set,
+                        const Validation& chosen) {
   v1::Provenance provenance;
   provenance.set_software_version(software_version());
   provenance.set_created_unix_s(unix_now_ns() / std::nano::den);
@@ -59,7 +60,8 @@ Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed,
 }
 
 TrainedModel train(const LabelledRuns& data, const TrainingOptions& options) {
-  TrainingSet set{.space = make_space(data.runs.front(), options.mask_file), .classes = data.classes};
+  TrainingSet set{.space = make_space(data.runs.front(), options.mask_file),
+                  .classes = data.classes};
   const std::vector<SampledRun> sampled = sample_runs(data.runs, set.space);
   for (std::size_t i = 0; i < sampled.size(); ++i) {
     set.runs.push_back({&sampled[i], data.labels[i], data.runs[i].info.repetition_time_s});

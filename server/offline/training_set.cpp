@@ -35,9 +35,10 @@ Design TrainingSet::design() const {
   }
   for (int label = 0; label < design.class_count; ++label) {
     if (const auto count = std::ranges::count(design.labels, label); count < kFewestVolumes) {
-      throw Error("the class '{}' has {} steady volumes to train on, but needs {}. Add runs, or "
-                  "leave it out with --classes.",
-                  classes[label], count, kFewestVolumes);
+      throw Error(
+          "the class '{}' has {} steady volumes to train on, but needs {}. Add runs, or "
+          "leave it out with --classes.",
+          classes[label], count, kFewestVolumes);
     }
   }
   return design;
@@ -72,8 +73,9 @@ void Features::for_each_sample(const Voxels& voxels, Visit visit) const {
 }
 
 std::vector<Anova> Features::sums(const Indices& group_of_sample) const {
-  std::vector<Anova> groups(std::ranges::max(group_of_sample) + 1,
-                            {static_cast<int>(set_->classes.size()), std::ssize(set_->space->mask)});
+  std::vector<Anova> groups(
+      std::ranges::max(group_of_sample) + 1,
+      {static_cast<int>(set_->classes.size()), std::ssize(set_->space->mask)});
   for_each_sample(Eigen::all, [&](int sample, int label, const Eigen::ArrayXf& values) {
     groups[group_of_sample[sample]].add(values, label);
   });

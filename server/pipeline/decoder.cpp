@@ -35,7 +35,8 @@ Measurement Decoder::decode(const Tracking& tracking) {
   Eigen::ArrayXd projections;
   for (const Placement& placement : tracking.placements) {
     projections = projector_.project(placement);
-    if (!projections.allFinite()) return {.status = Status::bad_volume, .alignment = result.alignment};
+    if (!projections.allFinite())
+      return {.status = Status::bad_volume, .alignment = result.alignment};
     baseline_.remove_from(projections, placement.time_s);
   }
   if (result.status != Status::ok) return result;

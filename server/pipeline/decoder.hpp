@@ -29,7 +29,9 @@ class Decoder {
   static constexpr double kLeastRetainedWeight = 0.75;
 
   explicit Decoder(std::shared_ptr<const Model> model)
-      : model_(std::move(model)), projector_(*model_->space, model_->effective_maps()), baseline_(model_->drift_time_constant_s) {}
+      : model_(std::move(model)),
+        projector_(*model_->space, model_->effective_maps()),
+        baseline_(model_->drift_time_constant_s) {}
 
   Measurement decode(const Tracking& tracking);
 

@@ -14,8 +14,9 @@ constexpr double kLeastOverlap = 0.1;
 }  // namespace
 
 bool HeadCheck::is_allowed(const Image& reference) const {
-  return allow_any_head_ || (allowed_head_ && register_rigid(*allowed_head_, reference).similarity >=
-                                                  kSameHeadSimilarity);
+  return allow_any_head_ ||
+         (allowed_head_ &&
+          register_rigid(*allowed_head_, reference).similarity >= kSameHeadSimilarity);
 }
 
 Alignment HeadCheck::align(const Image& reference) const {

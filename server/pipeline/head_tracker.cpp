@@ -49,7 +49,8 @@ std::optional<Tracking> HeadTracker::follow(Reference& reference,
   const double leeway = run_.unsettled_since_s ? SettlingWindow::kStillMm / kJumpMm : 1;
   if (!fit.converged || moved_mm > leeway * kJumpMm ||
       std::abs(fit.gain / reference.fit.gain - 1) > leeway * kJumpInGain ||
-      fit.residual > run_.usual_residual + kJumpInResidual || distance_mm(fit, grid) > kWanderedMm) {
+      fit.residual > run_.usual_residual + kJumpInResidual ||
+      distance_mm(fit, grid) > kWanderedMm) {
     return std::nullopt;
   }
   run_.unsettled_since_s.reset();
@@ -130,7 +131,9 @@ Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& v
   const Grid& grid = volume.image->grid;
   const Rigid pose = fit.motion * reference.alignment.model_to_reference;
   const Rigid first = run_.first_pose.value_or(pose);
-  const auto since_first = [&](const Rigid& to) { return HeadMotion::of(to * first.inverse(), grid); };
+  const auto since_first = [&](const Rigid& to) {
+    return HeadMotion::of(to * first.inverse(), grid);
+  };
   const HeadMotion motion = since_first(pose);
   Tracking tracking{.refusal = reference.alignment.refusal, .motion = motion};
   if (run_.last_pose) {

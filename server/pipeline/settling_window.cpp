@@ -27,8 +27,8 @@ bool SettlingWindow::add(std::uint32_t number, std::shared_ptr<const Image> imag
   };
   // The ends show a trend; between them, only an outlier matters.
   return entries_.size() == capacity_ && !differs(entries_.front(), kLevelTolerance) &&
-         std::ranges::none_of(entries_,
-                              [&](const Entry& entry) { return differs(entry, 4 * kLevelTolerance); });
+         std::ranges::none_of(
+             entries_, [&](const Entry& entry) { return differs(entry, 4 * kLevelTolerance); });
 }
 
 std::optional<std::vector<Realignment>> SettlingWindow::fits_if_still(Realigner& realigner,

@@ -21,8 +21,8 @@ std::shared_ptr<const Image> VolumeRepair::operator()(Image volume) {
     if (lost > std::max<std::size_t>(volume.values.size() / kVoxelsPerLoss, 1)) return nullptr;
     total = kernels::sum(volume.values);
   }
-  const bool uniform = std::ranges::adjacent_find(volume.values, std::not_equal_to()) ==
-                       volume.values.end();
+  const bool uniform =
+      std::ranges::adjacent_find(volume.values, std::not_equal_to()) == volume.values.end();
   if (uniform || !std::isfinite(total) || total <= 0) return nullptr;
   last_ = std::make_shared<const Image>(std::move(volume));
   return last_;

@@ -22,9 +22,10 @@ bool is_plain_text(const std::string& name) {
 
 void check_class_names(const std::vector<std::string>& names) {
   if (names.size() < 2) {
-    throw Error("a classifier needs two classes, but there is {}. Name more with --classes, or "
-                "make the unlabelled volumes a class with --rest.",
-                names.empty() ? "none" : fmt::format("only '{}'", names.front()));
+    throw Error(
+        "a classifier needs two classes, but there is {}. Name more with --classes, or "
+        "make the unlabelled volumes a class with --rest.",
+        names.empty() ? "none" : fmt::format("only '{}'", names.front()));
   }
   if (names.size() > Model::kMaxClasses) {
     throw Error("there are {} classes ({}), but the limit is {}. Choose some with --classes.",
@@ -32,9 +33,10 @@ void check_class_names(const std::vector<std::string>& names) {
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!is_plain_text(names[i])) {
-      throw Error("the class name {:?} would not stay plain text in a table. Use 1 to {} "
-                  "characters, without quotes or tabs, that do not start with =, +, - or @.",
-                  names[i].substr(0, kLongestName), kLongestName);
+      throw Error(
+          "the class name {:?} would not stay plain text in a table. Use 1 to {} "
+          "characters, without quotes or tabs, that do not start with =, +, - or @.",
+          names[i].substr(0, kLongestName), kLongestName);
     }
     if (find_name(names, names[i]) != i) {
       throw Error("the class '{}' is named twice. Name each class once.", names[i]);

@@ -12,16 +12,18 @@ std::vector<Event> read_events(const Path& path, const std::string& label_column
     throw Error("{}: it has a header but no events. Give this run's events.", path.string());
   }
   if (!find_name(table.columns(), label_column)) {
-    throw Error("{}: no column is named '{}'; its columns are {}. Name the one that holds the "
-                "classes with --label-column.",
-                path.string(), label_column, listed(table.columns()));
+    throw Error(
+        "{}: no column is named '{}'; its columns are {}. Name the one that holds the "
+        "classes with --label-column.",
+        path.string(), label_column, listed(table.columns()));
   }
   const std::size_t onset = table.column("onset");
   const std::size_t duration = table.column("duration");
   const std::size_t label = table.column(label_column);
   std::vector<Event> events;
   for (const Table::Row& row : table.rows()) {
-    events.push_back({table.number(row, onset), table.number(row, duration), Table::text(row, label)});
+    events.push_back(
+        {table.number(row, onset), table.number(row, duration), Table::text(row, label)});
     if (events.back().duration_s.value_or(0) < 0) {
       throw Error("{}, line {}: the duration is negative. Give it in seconds from the onset.",
                   path.string(), row.line);

@@ -36,9 +36,10 @@ void FileHeader::require(const Path& path) const {
   }
   const std::uint32_t found_version = from_bytes(found.substr(magic.size()));
   if (found_version == 0 || found_version > version) {
-    throw Error("{}: its {} format is version {}, but this program reads up to {}. Update "
-                "boldloop, or restore the file if it is damaged.",
-                path.string(), kind, found_version, version);
+    throw Error(
+        "{}: its {} format is version {}, but this program reads up to {}. Update "
+        "boldloop, or restore the file if it is damaged.",
+        path.string(), kind, found_version, version);
   }
 }
 

@@ -30,9 +30,10 @@ std::vector<EventsFile> read_events_files(const std::vector<RecordedRun>& runs,
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const auto path = given.empty() ? find_events_file(runs[i].path) : given[i % given.size()];
     if (!path) {
-      throw Error("{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give "
-                  "--events.",
-                  runs[i].path.string());
+      throw Error(
+          "{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give "
+          "--events.",
+          runs[i].path.string());
     }
     files.push_back({*path, read_events(*path, options.column)});
   }
@@ -62,9 +63,10 @@ void check_timing(const EventsFile& file, const RecordedRun& run) {
     if (event.label && (!event.onset_s || !event.duration_s)) ++untimed;
   }
   if (last_onset_s > kAbsurdFactor * length_s) {
-    throw Error("{}: onsets reach {:g}, but the run lasts {:g} s. Give onsets and durations in "
-                "seconds from the first volume, not in milliseconds.",
-                file.path.string(), last_onset_s, length_s);
+    throw Error(
+        "{}: onsets reach {:g}, but the run lasts {:g} s. Give onsets and durations in "
+        "seconds from the first volume, not in milliseconds.",
+        file.path.string(), last_onset_s, length_s);
   }
   if (last_onset_s > length_s) {
     log::warning("{}: onsets reach {:g} s, but the run ends at {:g} s; later events are unused.",
@@ -99,9 +101,10 @@ Labels label_volumes(const EventsFile& file, const RecordedRun& run, const Label
   }
   const auto contested = std::ranges::count(labels, kContested);
   if (contested * 10 > std::ranges::count_if(labels, [](int label) { return label >= 0; })) {
-    throw Error("{}: events of different classes overlap on {} volumes, so their labels are "
-                "ambiguous. Choose classes that exclude each other with --classes.",
-                file.path.string(), contested);
+    throw Error(
+        "{}: events of different classes overlap on {} volumes, so their labels are "
+        "ambiguous. Choose classes that exclude each other with --classes.",
+        file.path.string(), contested);
   }
   if (contested > 0) {
     log::warning("{}: {} volumes under overlapping classes are left out.", file.path.string(),
@@ -123,9 +126,10 @@ void check_every_class_has_volumes(const LabelledRuns& set, const std::vector<st
       throw Error("the class '{}' has no volumes: no event has that label. The labels are {}.",
                   name, listed(known));
     }
-    throw Error("the class '{}' has no volumes: its events are too short to cover one, or lie "
-                "outside the run. Give them durations, or leave the class out with --classes.",
-                name);
+    throw Error(
+        "the class '{}' has no volumes: its events are too short to cover one, or lie "
+        "outside the run. Give them durations, or leave the class out with --classes.",
+        name);
   }
 }
 

@@ -109,9 +109,10 @@ ModelFile read_model(const Path& path) {
   v1::Model message;
   if (hash_hex(body) != file.hash ||
       !message.ParseFromArray(body.data(), static_cast<int>(body.size()))) {
-    throw Error("{}: the model is damaged or cut short; its checksum does not match. Copy it "
-                "again, or train it again.",
-                path.string());
+    throw Error(
+        "{}: the model is damaged or cut short; its checksum does not match. Copy it "
+        "again, or train it again.",
+        path.string());
   }
   file.model = about(path.string(), [&] { return std::make_shared<Model>(from_message(message)); });
   file.provenance = message.provenance();

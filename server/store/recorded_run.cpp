@@ -29,10 +29,11 @@ double repetition_time_of(const Path& path, const NiftiHeader& header, const Run
   const auto seconds = as_seconds(sidecar.value_or(header_knows ? header.time_step : 0), path);
   if (!seconds) {
     if (timing.fallback_s) return *timing.fallback_s;
-    throw Error("{}: its TR is unknown; the {} gives {:g}{}. Give it in seconds with --tr, or as "
-                "RepetitionTime in a JSON sidecar.",
-                path.string(), sidecar ? "sidecar" : "header", sidecar.value_or(header.time_step),
-                sidecar || header.has_time_unit ? " s" : " without a unit");
+    throw Error(
+        "{}: its TR is unknown; the {} gives {:g}{}. Give it in seconds with --tr, or as "
+        "RepetitionTime in a JSON sidecar.",
+        path.string(), sidecar ? "sidecar" : "header", sidecar.value_or(header.time_step),
+        sidecar || header.has_time_unit ? " s" : " without a unit");
   }
   if (header_knows && RunInfo::is_plausible_tr(header.time_step) &&
       std::abs(header.time_step - *seconds) > 1e-3) {

@@ -35,8 +35,9 @@ void set(SiteConfig& config, const std::string& key, const toml::node& node, con
   } else if (key == "session_timeout_s") {
     config.session_timeout_s = seconds_of(node);
   } else {
-    throw Error("no such setting. The settings are grpc, data_dir, model, target, "
-                "sender_timeout_s and session_timeout_s.");
+    throw Error(
+        "no such setting. The settings are grpc, data_dir, model, target, "
+        "sender_timeout_s and session_timeout_s.");
   }
 }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <stdexcept>
+#include <string>
+
+namespace boldloop::client {
+
+/// Where the daemon is, and how long to wait for it.
+struct Endpoint {
+  std::string address = "127.0.0.1:50051";
+  /// For the first connection.
+  std::chrono::seconds connect_timeout{5};
+  /// After a connection broke.
+  std::chrono::seconds reconnect_timeout{60};
+};
+
+/// The daemon could not be reached, or refused a call. The message says why.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace boldloop::client

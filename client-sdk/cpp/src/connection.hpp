@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include <grpcpp/channel.h>
+
+#include "boldloop/client/endpoint.hpp"
+
+namespace boldloop::client {
+
+/// A channel to the daemon, connected on construction.
+class Connection {
+ public:
+  explicit Connection(Endpoint endpoint);
+
+  [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  /// After a call ended with `status`: waits for the daemon if the connection broke, and throws
+  /// if the daemon refused the call or stays away.
+  void recover_from(const grpc::Status& status) const;
+  /// Throws unless `status` is OK.
+  void check(const grpc::Status& status) const;
+
+ private:
+  Endpoint endpoint_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace boldloop::client

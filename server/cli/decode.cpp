@@ -1,0 +1,74 @@
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "cli/decision_table.hpp"
+#include "cli/shared_options.hpp"
+#include "pipeline/pipeline.hpp"
+#include "session/commentary.hpp"
+#include "store/messages.hpp"
+#include "store/model_file.hpp"
+
+namespace boldloop::cli {
+namespace {
+
+struct Arguments {
+  Path model;
+  std::vector<Path> runs;
+  RunTiming timing;
+  bool allow_other_head = false;
+};
+
+/// Returns why the run failed, or nothing.
+std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& pipeline,
+                       const std::vector<std::string>& classes) {
+  Commentary commentary(run.path.filename().string(), /*with_refusals=*/false);
+  std::string failure =
+      "no volume got a value; the run is blank, too short or never steady. Check that it is a "
+      "whole BOLD run.";
+  std::uint32_t next = 0;
+  const auto print = [&](const Measurement& measurement) {
+    fmt::print("{}\n",
+               decision_row(ordinal, next++, to_message(measurement, classes), classes.size()));
+  };
+  pipeline.start_run(run.info.repetition_time_s);
+  const auto source = run.open();
+  while (const auto volume = source->next()) {
+    while (next < volume->number) print({});
+    const Measurement measurement =
+        pipeline.process(volume->number, volume->stored.decode(run.info.grid));
+    commentary.note(volume->number, measurement);
+    print(measurement);
+    if (measurement.status == Status::ok) failure.clear();
+    if (measurement.refusal) failure = "refused: " + measurement.refusal->reason;
+  }
+  return failure;
+}
+
+void run(const Arguments& arguments) {
+  const auto model = read_model(arguments.model).model;
+  const std::vector<RecordedRun> runs = open_runs(arguments.runs, arguments.timing);
+  Pipeline pipeline(model, arguments.allow_other_head);
+  fmt::print("{}\n", decision_header(model->classes));
+  std::string failures;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string failure = decode_run(runs[i], i + 1, pipeline, model->classes);
+    if (failure.empty()) continue;
+    failures +=
+        fmt::format("{}{}: {}", failures.empty() ? "" : "\n", runs[i].path.string(), failure);
+  }
+  if (!failures.empty()) throw Error("{}", failures);
+}
+
+}  // namespace
+
+void add_decode(Command program) {
+  Command command = program.subcommand(
+      "decode", "Decode recorded runs as one session, and print a row for each volume.");
+  Arguments& arguments = command.runs(run);
+  command.option("MODEL", "", arguments.model, "A model file.").required();
+  command.option("RUN", "", arguments.runs, "4D NIfTI files, in the order scanned.").required();
+  add_timing_option(command, arguments.timing);
+  command.flag("--allow-other-head", arguments.allow_other_head,
+               "Decode even if the head does not look like the model's.");
+}
+
+}  // namespace boldloop::cli

@@ -1,0 +1,106 @@
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "cli/commands.hpp"
+#include "cli/decision_table.hpp"
+#include "cli/json_output.hpp"
+#include "cli/model_summary.hpp"
+#include "cli/session_summary.hpp"
+#include "cli/shared_options.hpp"
+#include "imaging/nifti_writer.hpp"
+#include "store/file_header.hpp"
+#include "store/journal_file.hpp"
+#include "store/session_record.hpp"
+
+namespace boldloop::cli {
+namespace {
+
+struct Arguments {
+  Path path;
+  Path weights;
+  Path reference;
+  bool decisions = false;
+  bool force = false;
+  bool json = false;
+};
+
+std::vector<Image> weight_images(const Model& model) {
+  std::vector<Image> images;
+  const Matrix maps = model.effective_maps();
+  for (const auto& map : maps.rowwise()) {
+    images.emplace_back(model.space->reference.grid).array()(model.space->mask) = map.transpose();
+  }
+  return images;
+}
+
+void inspect_model(const Arguments& arguments) {
+  const ModelFile file = read_model(arguments.path);
+  if (arguments.decisions) throw Error("--decisions needs a session's folder, not a model.");
+  for (const Path& output : {arguments.weights, arguments.reference}) {
+    if (!output.empty()) check_nifti_output(output, arguments.force);
+  }
+  if (!arguments.weights.empty()) write_nifti(arguments.weights, weight_images(*file.model));
+  if (!arguments.reference.empty())
+    write_nifti(arguments.reference, {&file.model->space->reference, 1});
+  print_model_summary(file, arguments.json);
+}
+
+void print_decisions(const SessionRecord& session, const Path& folder) {
+  const auto model = read_model(folder / (session.status.model_hash() + ".model")).model;
+  fmt::print("{}\n", decision_header(model->classes));
+  for (std::size_t run = 0; run < session.updates.size(); ++run) {
+    for (const v1::VolumeUpdate& update : session.updates[run]) {
+      fmt::print("{}\n", decision_row(run + 1, update.volume(), update.measurement(),
+                                      model->classes.size()));
+    }
+  }
+}
+
+void inspect_session(const Path& journal, const Arguments& arguments) {
+  if (!arguments.weights.empty() || !arguments.reference.empty()) {
+    throw Error("--weights and --reference need a model. The session's is in its folder.");
+  }
+  const SessionRecord session = read_session_record(journal);
+  if (session.unread_bytes > 0) {
+    log::warning("{}: its last {} bytes are cut or damaged.", journal.string(),
+                 session.unread_bytes);
+  } else if (!session.closed) {
+    log::info("The session is still open, or its daemon was killed.");
+  }
+  if (arguments.decisions) {
+    print_decisions(session, journal.parent_path());
+  } else if (arguments.json) {
+    Json summary = to_json(session.status);
+    summary["closed"] = session.closed;
+    print_json(summary);
+  } else {
+    print_session_summary(session.status);
+  }
+}
+
+void run(const Arguments& arguments) {
+  if (std::filesystem::is_directory(arguments.path)) {
+    inspect_session(arguments.path / kJournalFileName, arguments);
+  } else if (kJournalHeader.starts(arguments.path)) {
+    inspect_session(arguments.path, arguments);
+  } else {
+    inspect_model(arguments);
+  }
+}
+
+}  // namespace
+
+void add_inspect(Command program) {
+  Command command = program.subcommand("inspect", "Summarise a model or a recorded session.");
+  Arguments& arguments = command.runs(run);
+  command.option("PATH", "", arguments.path, "A model file, or a session's folder.").required();
+  command.option("--weights", "OUT.nii.gz", arguments.weights,
+                 "Write the weight maps as they act on raw intensities, a volume for each map.");
+  command.option("--reference", "OUT.nii.gz", arguments.reference,
+                 "Write the model's reference image, to view the maps on.");
+  command.flag("--decisions", arguments.decisions,
+               "Print a session's decisions, with decode's columns.");
+  add_force_flag(command, arguments.force);
+  add_json_flag(command, arguments.json);
+}
+
+}  // namespace boldloop::cli

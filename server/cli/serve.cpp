@@ -1,0 +1,105 @@
+#include <csignal>
+
+#include <malloc.h>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/stop_signal.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "net/grpc_server.hpp"
+
+namespace boldloop::cli {
+namespace {
+
+struct Arguments {
+  Path config;
+  Path model;
+  std::string grpc;
+  Path data_dir;
+  std::string target;
+};
+
+SessionSettings settings_from(const Arguments& arguments) {
+  SiteConfig site = arguments.config.empty() ? SiteConfig() : read_site_config(arguments.config);
+  if (!arguments.model.empty()) site.model = arguments.model;
+  if (!arguments.grpc.empty()) site.grpc = arguments.grpc;
+  if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
+  if (!arguments.target.empty()) site.target = arguments.target;
+  if (site.model.empty()) throw Error("there is no model to serve. Give one with --model.");
+
+  SessionSettings settings{.site = site,
+                           .model = std::make_shared<ModelFile>(read_model(site.model))};
+  if (site.target.empty()) return settings;
+  const std::vector<std::string>& classes = settings.model->model->classes;
+  const auto target = find_name(classes, site.target);
+  if (!target) {
+    throw Error("{}: it has no class '{}' to be the target; its classes are {}.",
+                site.model.string(), site.target, listed(classes));
+  }
+  settings.target = static_cast<int>(*target);
+  return settings;
+}
+
+/// Finds out now, and not with a person in the scanner, whether sessions can be recorded.
+void prepare_data_dir(const Path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code failure;
+  if (fs::create_directories(folder, failure)) fs::permissions(folder, fs::perms::owner_all);
+  if (failure) {
+    throw Error("{}: cannot create it: {}. Give another --data-dir.", folder.string(),
+                failure.message());
+  }
+  const AtomicFile trial(folder / "session");
+}
+
+/// Volumes are allocated on one thread and freed on another. By default glibc would hand them back
+/// to the system and fault them in again, and keep a pool for each short-lived gRPC thread.
+void tune_allocator() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread exists yet.
+  mallopt(M_ARENA_MAX, 2);
+  mallopt(M_MMAP_THRESHOLD, 32 * kMegabyte);
+  mallopt(M_TRIM_THRESHOLD, 64 * kMegabyte);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+void run(const Arguments& arguments) {
+  tune_allocator();
+  const SessionSettings settings = settings_from(arguments);
+  prepare_data_dir(settings.site.data_dir);
+  catch_stop_signals();
+  // Neither a closed log pipe nor a file size limit may end a session.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
+
+  Registry registry(settings);
+  const GrpcServer server(settings.site.grpc, registry);
+  log::show_timestamps();
+  log::info("serving {} ({}) on {}", settings.site.model.string(),
+            listed(settings.model->model->classes), server.address());
+  fmt::print("grpc {}\n", server.address());
+  static_cast<void>(std::fflush(stdout));
+  sleep_unless_stopped(Clock::time_point::max());
+  registry.close();
+}
+
+}  // namespace
+
+void add_serve(Command program) {
+  Command command = program.subcommand(
+      "serve", "Run the daemon until it is interrupted. It prints its address once it is ready.");
+  Arguments& arguments = command.runs(run);
+  const SiteConfig defaults;
+  command.option("--model", "MODEL", arguments.model, "The model to serve.");
+  command.option("--config", "FILE", arguments.config,
+                 "The site's settings, as in config/site.toml.");
+  command.option(
+      "--grpc", "HOST:PORT", arguments.grpc,
+      fmt::format("Where to listen; by default {}. Port 0 takes a free one.", defaults.grpc));
+  command.option(
+      "--data-dir", "DIR", arguments.data_dir,
+      fmt::format("Where sessions are recorded; by default {}.", defaults.data_dir.string()));
+  command.option("--target", "CLASS", arguments.target,
+                 "The class whose probability is the feedback value; by default the decoded one.");
+}
+
+}  // namespace boldloop::cli

@@ -1,0 +1,50 @@
+#include "cli/shared_options.hpp"
+
+#include "base/error.hpp"
+
+namespace boldloop::cli {
+
+void add_server_option(Command command, client::Endpoint& endpoint) {
+  command.option("--server", "HOST:PORT", endpoint.address, "The daemon's gRPC address.");
+}
+
+void add_timing_option(Command command, RunTiming& timing) {
+  command
+      .option("--tr", "SECONDS", timing.repetition_time_s,
+              "The TR, if the files' is wrong or missing.")
+      .range(RunInfo::kShortestTrS, RunInfo::kLongestTrS);
+}
+
+void add_json_flag(Command command, bool& json) { command.flag("--json", json, "Print JSON."); }
+
+void add_force_flag(Command command, bool& force) {
+  command.flag("--force", force, "Replace output that already exists.");
+}
+
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunTiming& timing) {
+  std::vector<RecordedRun> runs;
+  runs.reserve(paths.size());
+  for (const Path& path : paths) runs.push_back(open_run(path, timing));
+  return runs;
+}
+
+void check_output(const Path& path, bool force) {
+  namespace fs = std::filesystem;
+  if (path.filename().empty() || (fs::exists(path) && !fs::is_regular_file(path))) {
+    throw Error("{}: not a regular file. Give the name of a file to write.", path.string());
+  }
+  if (fs::exists(path) && !force) {
+    throw Error("{}: it already exists. Choose another name, or replace it with --force.",
+                path.string());
+  }
+  const AtomicFile trial(path);
+}
+
+void check_nifti_output(const Path& path, bool force) {
+  if (!path.string().ends_with(".nii") && !path.string().ends_with(".nii.gz")) {
+    throw Error("{}: the name of a NIfTI file must end in .nii or .nii.gz.", path.string());
+  }
+  check_output(path, force);
+}
+
+}  // namespace boldloop::cli

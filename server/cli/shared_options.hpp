@@ -1,0 +1,21 @@
+#pragma once
+
+#include "boldloop/client/endpoint.hpp"
+#include "cli/command.hpp"
+#include "store/recorded_run.hpp"
+
+namespace boldloop::cli {
+
+void add_server_option(Command command, client::Endpoint& endpoint);
+void add_timing_option(Command command, RunTiming& timing);
+void add_json_flag(Command command, bool& json);
+void add_force_flag(Command command, bool& force);
+
+/// Opens them all, so that a mistake in the last is found before any work.
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunTiming& timing);
+
+/// Throws, before any work, if `path` cannot be written or would be replaced without `force`.
+void check_output(const Path& path, bool force);
+void check_nifti_output(const Path& path, bool force);
+
+}  // namespace boldloop::cli

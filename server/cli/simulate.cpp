@@ -1,0 +1,43 @@
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
+#include "offline/simulated_dataset.hpp"
+
+namespace boldloop::cli {
+namespace {
+
+struct Arguments {
+  Path folder;
+  DatasetOptions options;
+  bool force = false;
+};
+
+void run(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  if (fs::exists(arguments.folder) && !fs::is_empty(arguments.folder) && !arguments.force) {
+    throw Error("{}: it is not empty. Choose a new folder, or write into it with --force.",
+                arguments.folder.string());
+  }
+  for (const Path& file : simulate_dataset(arguments.folder, arguments.options)) {
+    fmt::print("{}\n", file.string());
+  }
+}
+
+}  // namespace
+
+void add_simulate(Command program) {
+  Command command = program.subcommand(
+      "simulate", "Write a BIDS dataset of simulated people with known truth, and list its runs.");
+  Arguments& arguments = command.runs(run);
+  DatasetOptions& options = arguments.options;
+  command.option("DIR", "", arguments.folder, "A new or empty folder.").required();
+  command.option("--subjects", "COUNT", options.subjects, "People.").range(1, 1000);
+  command.option("--sessions", "COUNT", options.sessions, "For each person.").range(1, 100);
+  command.option("--runs", "COUNT", options.runs, "For each session.").range(1, 100);
+  command.option("--volumes", "COUNT", options.volumes, "For each run.").range(40, 5000);
+  command.option("--seed", "NUMBER", options.seed, "The same seed gives the same data.")
+      .range(0, INT32_MAX);
+  add_force_flag(command, arguments.force);
+}
+
+}  // namespace boldloop::cli

@@ -1,0 +1,56 @@
+#include "session/run_feed.hpp"
+
+#include "session/conflict.hpp"
+#include "store/messages.hpp"
+
+namespace boldloop {
+namespace {
+
+void check_number(std::uint32_t number) {
+  if (number >= RunInfo::kMaxVolumes) {
+    throw Error("volume {}: a run has at most {} volumes, numbered from 0.", number,
+                RunInfo::kMaxVolumes);
+  }
+}
+
+}  // namespace
+
+RunFeed::RunFeed(std::shared_ptr<Session> session, std::shared_ptr<RunLog> run)
+    : session_(std::move(session)), run_(std::move(run)) {
+  run_->attach_sender();
+}
+
+void RunFeed::send(v1::Volume volume) {
+  check_number(volume.number());
+  about(fmt::format("volume {}", volume.number()),
+        [&] { encoding_of(volume).validate(run_->info().grid, volume.voxels().size()); });
+  run_->check_repeat(volume);
+  if (run_->has_ended() && volume.number() >= run_->status().volumes()) {
+    throw Conflict(
+        "volume {} came after its run had ended or been aborted, and is not recorded. "
+        "Send it as a new run.",
+        volume.number());
+  }
+  // Only a sender at more than twice real time is ever held back.
+  const Seconds half_tr(run_->info().repetition_time_s / 2);
+  session_->wait_for_disk(last_sent_ + std::chrono::duration_cast<Clock::duration>(half_tr));
+  last_sent_ = Clock::now();
+  v1::JournalRecord record;
+  *record.mutable_volume() = std::move(volume);
+  session_->submit(run_, std::move(record));
+}
+
+void RunFeed::skip_to(std::uint32_t next_volume) {
+  check_number(next_volume);
+  v1::JournalRecord record;
+  record.mutable_gap()->set_next_volume(next_volume);
+  session_->submit(run_, std::move(record));
+}
+
+void RunFeed::end(v1::RunOutcome outcome) {
+  v1::JournalRecord record;
+  record.mutable_run_ended()->set_outcome(outcome);
+  session_->submit(run_, std::move(record));
+}
+
+}  // namespace boldloop
