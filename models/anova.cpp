@@ -55,4 +55,9 @@ Indices Anova::best_features(int count) const {
   return features;
 }
 
+Eigen::ArrayXf taper(Eigen::Index count) {
+  const Eigen::ArrayXf squares = Eigen::ArrayXf::LinSpaced(count, 0, -3).exp();
+  return (squares / squares.sum()).sqrt();
+}
+
 }  // namespace boldloop

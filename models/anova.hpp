@@ -24,4 +24,8 @@ class Anova {
   Eigen::ArrayXf squares_;
 };
 
+/// Weights for the best `count` features, best first, whose squares sum to 1 and fall to a
+/// twentieth. Against a hard cut, they make a classifier depend far less on the count.
+Eigen::ArrayXf taper(Eigen::Index count);
+
 }  // namespace boldloop

@@ -18,20 +18,20 @@ Calibration calibrate(const Scores& decisions, const Labels& labels) {
 
   const Scores shifted = decisions.colwise() - decisions.rowwise().maxCoeff();
   const Eigen::VectorXd weights = (classes * counts(labels)).inverse();
-  double target = 0;
+  Eigen::VectorXd targets(shifted.rows());
   for (Eigen::Index row = 0; row < shifted.rows(); ++row) {
     const double doubt = classes / (counts[labels[row]] + classes);
-    target +=
-        weights[row] * ((1 - doubt) * shifted(row, labels[row]) + doubt * shifted.row(row).mean());
+    targets[row] = (1 - doubt) * shifted(row, labels[row]) + doubt * shifted.row(row).mean();
   }
-  const auto loss = [&](double log_sharpness) {
-    const double sharpness = std::exp(log_sharpness);
+  const auto shares = [&](double sharpness) -> Eigen::VectorXd {
     const Eigen::VectorXd normalisers = (sharpness * shifted.array()).exp().rowwise().sum().log();
-    return weights.dot(normalisers) - sharpness * target;
+    return weights.cwiseProduct(normalisers - sharpness * targets);
   };
   constexpr int kPrecisionBits = 12;
-  const auto [best, least] = boost::math::tools::brent_find_minima(loss, -6.0, 8.0, kPrecisionBits);
-  return {.sharpness = std::exp(best), .loss = least};
+  const auto [best, least] = boost::math::tools::brent_find_minima(
+      [&](double log_sharpness) { return shares(std::exp(log_sharpness)).sum(); }, -6.0, 8.0,
+      kPrecisionBits);
+  return {.sharpness = std::exp(best), .loss = least, .shares = shares(std::exp(best))};
 }
 
 }  // namespace boldloop

@@ -11,6 +11,8 @@ struct Calibration {
   double sharpness = 0;
   /// Mean cross-entropy at that sharpness, with every class counting equally.
   double loss = 0;
+  /// Each sample's share of the loss.
+  Eigen::VectorXd shares;
 };
 
 /// Temperature scaling (Guo et al. 2017) on held-out decisions. Targets are softened as Platt

@@ -34,10 +34,9 @@ Folds by_runs(const Design& design) {
 Folds by_blocks(const Design& design) {
   Indices folds;
   Indices blocks_seen(design.class_count);
-  for (std::size_t i = 0; i < design.labels.size(); ++i) {
-    const bool starts_block =
-        i == 0 || design.runs[i] != design.runs[i - 1] || design.blocks[i] != design.blocks[i - 1];
-    if (starts_block) ++blocks_seen[design.labels[i]];
+  const Indices blocks = design.distinct_blocks();
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    if (i == 0 || blocks[i] != blocks[i - 1]) ++blocks_seen[design.labels[i]];
     folds.push_back(blocks_seen[design.labels[i]] % kMaxFolds);
   }
   return compacted("blocks", folds);
@@ -85,6 +84,14 @@ Labels shuffle_blocks(const Labels& labels, const Indices& blocks, std::mt19937_
   Labels shuffled;
   for (const int block : blocks) shuffled.push_back(block < 0 ? kNoLabel : of_block[block]);
   return shuffled;
+}
+
+Indices Design::distinct_blocks() const {
+  Indices numbers(labels.size());
+  for (std::size_t i = 1; i < labels.size(); ++i) {
+    numbers[i] = numbers[i - 1] + (runs[i] != runs[i - 1] || blocks[i] != blocks[i - 1] ? 1 : 0);
+  }
+  return numbers;
 }
 
 Indices Folds::held_out(int fold) const { return samples_where(of_sample, fold, true); }

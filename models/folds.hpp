@@ -21,6 +21,9 @@ struct Design {
   Indices runs;
   /// As from number_blocks.
   Indices blocks;
+
+  /// The block of each sample, numbered from 0 across all runs.
+  [[nodiscard]] Indices distinct_blocks() const;
 };
 
 struct Folds {

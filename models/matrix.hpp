@@ -23,7 +23,7 @@ std::vector<Item> pick(const std::vector<Item>& items, const Indices& positions)
   return picked;
 }
 
-/// Adds features * features' to the square matrix `gram`, on the calling thread.
-void add_gram(const Eigen::Ref<const Matrix>& features, Matrix& gram);
+/// features * features', on the calling thread.
+Matrix gram_matrix(const Matrix& features);
 
 }  // namespace boldloop

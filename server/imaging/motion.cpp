@@ -55,6 +55,13 @@ double framewise_displacement_mm(const Rigid& before, const Rigid& after, const 
   return framewise_displacement_mm({}, HeadMotion::of(after * before.inverse(), grid));
 }
 
+double displacement_mm(const Rigid& before, const Rigid& after, const Grid& grid) {
+  constexpr double kBallRadiusMm = 80;
+  const double turn = (after.linear() - before.linear()).squaredNorm();
+  const double shift = (after * grid.centre() - before * grid.centre()).squaredNorm();
+  return std::sqrt(kBallRadiusMm * kBallRadiusMm * turn / 5 + shift);
+}
+
 RigidSteps::RigidSteps(const Grid& grid) : centre_(grid.centre()) {
   if (const auto thin = grid.thin_axis()) {
     const Vec3 normal = grid.index_to_world.linear().inverse().row(*thin).normalized();

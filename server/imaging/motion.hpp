@@ -19,6 +19,10 @@ struct HeadMotion {
 double framewise_displacement_mm(const HeadMotion& before, const HeadMotion& after);
 double framewise_displacement_mm(const Rigid& before, const Rigid& after, const Grid& grid);
 
+/// How far a brain's points lie apart in two poses: the RMS over a ball of 80 mm radius at the
+/// grid's centre (Jenkinson 1999). Unlike framewise displacement, it does not depend on the axes.
+double displacement_mm(const Rigid& before, const Rigid& after, const Grid& grid);
+
 /// The small rigid movements that Gauss-Newton registration solves for on a grid. All six numbers
 /// are in millimetres, rotations as arcs of 50 mm radius. A thin slab moves only in its plane.
 class RigidSteps {

@@ -1,6 +1,7 @@
 #include "offline/training.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/clock.hpp"
 #include "base/version.hpp"
@@ -46,16 +47,19 @@ Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed,
               .selected = sums.best_features(chosen.settings.voxels),
               .drift_time_constant_s = chosen.settings.drift_s,
               .classes = set.classes};
-  std::ranges::sort(model.selected);
-  model.voxel_scales = sums.standard_deviations()(model.selected);
-
-  const Matrix columns = features.columns(model.selected, model.voxel_scales);
-  Matrix gram = Matrix::Zero(columns.rows(), columns.rows());
-  add_gram(columns, gram);
-  const PairwiseSvm svm = fit_svm(gram / columns.cols(), design.labels, everything.held_out(0),
+  const Eigen::ArrayXf scales =
+      sums.standard_deviations()(model.selected) / taper(std::ssize(model.selected));
+  const Matrix columns = features.columns(model.selected, scales);
+  const PairwiseSvm svm = fit_svm(gram_matrix(columns), design.labels, everything.held_out(0),
                                   design.class_count, chosen.settings.cost);
-  model.maps = svm.coefficients.transpose() * columns / columns.cols();
-  model.head = {design.class_count, svm.biases, chosen.sharpness};
+
+  Indices order(model.selected.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int rank) { return model.selected[rank]; });
+  model.selected = pick(model.selected, order);
+  model.voxel_scales = scales(order);
+  model.maps = (svm.coefficients.transpose() * columns)(Eigen::all, order);
+  model.head = {design.class_count, svm.biases, chosen.calibration.sharpness};
   return model;
 }
 

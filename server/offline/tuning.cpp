@@ -1,6 +1,7 @@
 #include "offline/tuning.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -34,19 +35,19 @@ Validation score(const Settings& settings, const Scores& decisions, const Design
     decisions.row(row).maxCoeff(&decoded);
     confusion.add(design.labels[row], decoded);
   }
-  const Calibration calibration = calibrate(decisions, design.labels);
+
   return {.settings = settings,
-          .loss = calibration.loss,
-          .balanced_accuracy = confusion.balanced_accuracy(),
-          .sharpness = calibration.sharpness};
+          .calibration = calibrate(decisions, design.labels),
+          .balanced_accuracy = confusion.balanced_accuracy()};
 }
 
-/// The best of `candidates`, which share smoothing and drift filter and rise in voxel count, so
-/// that each kernel extends the last. Selection and scales come from each fold's training part.
-Validation best_of(const std::vector<Settings>& candidates, const Features& features,
-                   const Design& design, const Folds& folds) {
+/// Scores `candidates`, which share smoothing and drift filter and rise in voxel count.
+/// Selection and scales come from each fold's training part.
+std::vector<Validation> validate(const std::vector<Settings>& candidates, const Features& features,
+                                 const Design& design, const Folds& folds) {
   const Eigen::Index count = std::ssize(design.labels);
   const std::vector<Anova> sums = features.sums(folds.of_sample);
+
   std::vector<Scores> decisions(candidates.size(), Scores(count, design.class_count));
   parallel_for(folds.count, [&](std::size_t fold) {
     Anova training = sums[(fold + 1) % folds.count];
@@ -54,14 +55,10 @@ Validation best_of(const std::vector<Settings>& candidates, const Features& feat
     const Indices ranked = training.best_features(candidates.back().voxels);
     if (ranked.empty()) throw Error("no voxel in the mask changes over time. Check mask and runs.");
     const Matrix columns = features.columns(ranked, training.standard_deviations()(ranked));
-    Matrix gram = Matrix::Zero(count, count);
-    Eigen::Index used = 0;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const Eigen::Index wanted = std::min<Eigen::Index>(candidates[i].voxels, columns.cols());
-      if (wanted > used) add_gram(columns.middleCols(used, wanted - used), gram);
-      used = wanted;
-      decide_held_out(gram / used, design, folds, static_cast<int>(fold), candidates[i].cost,
-                      decisions[i]);
+      const Eigen::Index used = std::min<Eigen::Index>(candidates[i].voxels, columns.cols());
+      decide_held_out(gram_matrix(columns.leftCols(used) * taper(used).matrix().asDiagonal()),
+                      design, folds, static_cast<int>(fold), candidates[i].cost, decisions[i]);
     }
   });
   std::vector<Validation> results;
@@ -69,7 +66,38 @@ Validation best_of(const std::vector<Settings>& candidates, const Features& feat
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     results.push_back(score(candidates[i], decisions[i], design));
   }
-  return std::ranges::min(results, {}, &Validation::loss);
+  return results;
+}
+
+/// The best of a grid of results, whose last axis varies fastest. Each loss is first averaged with
+/// its neighbours': a few runs rank settings noisily, and a lone winner is mostly luck.
+Validation steadiest(const std::vector<Validation>& results,
+                     const std::vector<std::size_t>& shape) {
+  std::vector<double> losses(results.size());
+  std::ranges::transform(results, losses.begin(),
+                         [](const Validation& result) { return result.calibration.loss; });
+  std::size_t stride = results.size();
+  for (const std::size_t size : shape) {
+    stride /= size;
+    const std::vector<double> before = losses;
+    for (std::size_t i = 0; i < losses.size(); ++i) {
+      const std::size_t place = i / stride % size;
+      losses[i] = (before[place > 0 ? i - stride : i] + 2 * before[i] +
+                   before[place + 1 < size ? i + stride : i]) /
+                  4;
+    }
+  }
+  return results[std::ranges::min_element(losses) - losses.begin()];
+}
+
+/// Whether `a` beats `b` by two standard errors, with blocks as the independent units.
+bool clearly_better(const Validation& a, const Validation& b, const Design& design) {
+  const Indices blocks = design.distinct_blocks();
+  Eigen::ArrayXd gains = Eigen::ArrayXd::Zero(blocks.back() + 1);
+  for (Eigen::Index i = 0; i < std::ssize(blocks); ++i) {
+    gains[blocks[i]] += b.calibration.shares[i] - a.calibration.shares[i];
+  }
+  return gains.sum() > 2 * std::sqrt((gains - gains.mean()).square().sum());
 }
 
 }  // namespace
@@ -78,28 +106,33 @@ Validation tune(const TrainingSet& set, const FixedSettings& fixed) {
   constexpr double kRunningMean = std::numeric_limits<double>::infinity();
   const auto widths = choices(fixed.fwhm_mm, {0.0, 4.0, 8.0});
   const auto drifts = choices(fixed.drift_s, {kRunningMean, 120.0, 60.0, 30.0});
-  auto counts = choices(fixed.voxels, {30, 100, 300, 1000, 3000});
+  auto counts = choices(fixed.voxels, {100, 300, 1000, 3000});
   for (int& count : counts) count = std::min(count, static_cast<int>(set.space->mask.size()));
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
 
   const Design design = set.design();
   const Folds folds = make_folds(design);
   Progress progress("Choosing settings", widths.size() * drifts.size());
-  Validation best;
+  std::vector<std::vector<Validation>> by_drift(drifts.size());
   for (const double width : widths) {
     const std::vector<Matrix> smoothed = set.smoothed(width);
-    std::vector<Validation> results(drifts.size());
     parallel_for(drifts.size(), [&](std::size_t i) {
       std::vector<Settings> candidates;
       candidates.reserve(counts.size());
       for (const int count : counts) {
         candidates.push_back({width, drifts[i], count, fixed.cost.value_or(1)});
       }
-      results[i] = best_of(candidates, Features(set, smoothed, drifts[i]), design, folds);
+      std::ranges::copy(validate(candidates, Features(set, smoothed, drifts[i]), design, folds),
+                        std::back_inserter(by_drift[i]));
       progress.advance();
     });
-    results.insert(results.begin(), best);
-    best = std::ranges::min(results, {}, &Validation::loss);
+  }
+  // A short time constant erases any state that lasts or repeats, which training runs may never
+  // show. So it has to earn its place.
+  Validation best;
+  for (const auto& results : by_drift) {
+    const Validation shorter = steadiest(results, {widths.size(), counts.size()});
+    if (&results == &by_drift.front() || clearly_better(shorter, best, design)) best = shorter;
   }
 
   std::vector<Settings> candidates;
@@ -107,7 +140,9 @@ Validation tune(const TrainingSet& set, const FixedSettings& fixed) {
     candidates.emplace_back(best.settings).cost = cost;
   }
   const std::vector<Matrix> smoothed = set.smoothed(best.settings.fwhm_mm);
-  best = best_of(candidates, Features(set, smoothed, best.settings.drift_s), design, folds);
+  best =
+      steadiest(validate(candidates, Features(set, smoothed, best.settings.drift_s), design, folds),
+                {candidates.size()});
   best.fold_unit = folds.unit;
   return best;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <limits>
 #include <optional>
 #include <string>
 
+#include "models/calibration.hpp"
 #include "offline/training_set.hpp"
 
 namespace boldloop {
@@ -12,7 +12,7 @@ struct Settings {
   double fwhm_mm = 0;
   double drift_s = 0;
   int voxels = 0;
-  /// LIBSVM's C, for a kernel that is the mean product of standardised voxels.
+  /// LIBSVM's C, for a kernel that is the weighted mean product of standardised voxels.
   double cost = 0;
 };
 
@@ -27,10 +27,9 @@ struct FixedSettings {
 /// How some settings did on held-out parts of the training data.
 struct Validation {
   Settings settings;
-  /// Calibrated cross-entropy. It decides, being far less noisy than accuracy.
-  double loss = std::numeric_limits<double>::infinity();
+  /// Its loss decides, being far less noisy than accuracy.
+  Calibration calibration;
   double balanced_accuracy = 0;
-  double sharpness = 1;
   std::string fold_unit;
 };
 

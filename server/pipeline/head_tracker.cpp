@@ -8,7 +8,8 @@
 namespace boldloop {
 namespace {
 
-/// Between two volumes, any of these is a jump: it shifts every voxel's baseline.
+/// Between two volumes, any of these is a jump, which shifts every voxel's baseline: a move of
+/// about a voxel, a step in gain, or a volume that no longer looks like the reference.
 constexpr double kJumpMm = 2.5;
 constexpr double kJumpInGain = 0.05;
 constexpr double kJumpInResidual = 0.03;
@@ -22,7 +23,7 @@ constexpr double kRecoveryS = 20;
 constexpr double kLongestSettlingS = 30;
 
 double distance_mm(const Realignment& fit, const Grid& grid) {
-  return framewise_displacement_mm(Rigid::Identity(), fit.motion, grid);
+  return displacement_mm(Rigid::Identity(), fit.motion, grid);
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ std::optional<Tracking> HeadTracker::follow(Reference& reference,
                                             const SettlingWindow::Entry& volume) {
   const Grid& grid = volume.image->grid;
   const Realignment fit = reference.realigner.align(*volume.image, reference.fit);
-  const double moved_mm = framewise_displacement_mm(reference.fit.motion, fit.motion, grid);
+  const double moved_mm = displacement_mm(reference.fit.motion, fit.motion, grid);
   // After a jump, the old baseline holds only if head and signal are back where they were.
   const double leeway = run_.unsettled_since_s ? SettlingWindow::kStillMm / kJumpMm : 1;
   if (!fit.converged || moved_mm > leeway * kJumpMm ||
@@ -57,7 +58,7 @@ std::optional<Tracking> HeadTracker::follow(Reference& reference,
   run_.window.clear();
   run_.usual_residual += (fit.residual - run_.usual_residual) / 10;
   Tracking tracking = place(reference, volume, fit);
-  if (moved_mm > SettlingWindow::kStillMm && !tracking.refusal) {
+  if (tracking.framewise_displacement_mm > SettlingWindow::kStillMm && !tracking.refusal) {
     tracking.status = Status::moving;
     tracking.placements.clear();
   }

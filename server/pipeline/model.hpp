@@ -21,7 +21,7 @@ struct Model {
 
   std::shared_ptr<const ModelSpace> space;
   double smoothing_fwhm_mm = 0;
-  /// Rising positions in the mask, and the standard deviation of each in training.
+  /// Rising positions in the mask, and what each voxel was divided by in training.
   Indices selected;
   Eigen::ArrayXf voxel_scales;
   /// A row for each map, a column for each selected voxel; neither smoothed nor scaled.

@@ -13,7 +13,7 @@ namespace boldloop {
 /// The latest few volumes, while we wait for magnetisation and head to come to rest.
 class SettlingWindow {
  public:
-  /// A volume that moved more than this since the last one is blurred by its own motion.
+  /// A volume with more framewise displacement than this is blurred by its own motion.
   static constexpr double kStillMm = 1;
 
   struct Entry {
