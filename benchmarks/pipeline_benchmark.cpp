@@ -1,0 +1,83 @@
+// Times the live path on one thread, without files or sockets, and prints JSON.
+//   pipeline_benchmark MODEL RUN    a real run
+//   pipeline_benchmark X Y Z        a simulated head on that grid, with a model trained on it
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "offline/simulated_run.hpp"
+#include "offline/training.hpp"
+#include "pipeline/pipeline.hpp"
+#include "store/model_file.hpp"
+
+namespace boldloop {
+namespace {
+
+void measure(const std::shared_ptr<const Model>& model, const RecordedRun& run) {
+  constexpr int kRepeats = 3;
+  std::vector<NumberedVolume> volumes;
+  const auto source = run.open();
+  while (auto volume = source->next()) volumes.push_back(std::move(*volume));
+
+  std::vector<double> volume_ms;
+  double alignment_ms = 0;
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    Pipeline pipeline(model);
+    pipeline.start_run(run.info.repetition_time_s);
+    for (const NumberedVolume& volume : volumes) {
+      const auto start = Clock::now();
+      const Measurement result =
+          pipeline.process(volume.number, volume.stored.decode(run.info.grid));
+      const double elapsed_ms = 1000 * seconds_since(start);
+      if (result.alignment) {
+        alignment_ms = std::max(alignment_ms, elapsed_ms);
+      } else if (result.status == Status::ok) {
+        volume_ms.push_back(elapsed_ms);
+      }
+    }
+  }
+  if (volume_ms.empty()) throw Error("no volume was decoded.");
+  fmt::print(
+      R"({{"volume_ms": {}, "alignment_ms": {}}})"
+      "\n",
+      std::reduce(volume_ms.begin(), volume_ms.end()) / static_cast<double>(volume_ms.size()),
+      alignment_ms);
+}
+
+/// The field of view is the same on every grid, and the model selects the same share of it.
+void measure_simulated(const std::array<int, 3>& size) {
+  constexpr std::size_t kVolumes = 40;
+  const auto head = std::make_shared<SimulatedHead>(1);
+  ScanSetup setup{.grid = centred_grid(size, {192.0 / size[0], 192.0 / size[1], 130.0 / size[2]}),
+                  .volume_count = kVolumes};
+  LabelledRuns data{.classes = {"a", "b", "c"}, .runs = {SimulatedRun(head, setup).recorded()}};
+  Labels& labels = data.labels.emplace_back();
+  for (std::size_t i = 0; i < kVolumes; ++i) labels.push_back(static_cast<int>(i / 4 % 3));
+  const auto voxels = static_cast<int>(setup.grid.voxel_count() / 140);
+  const TrainedModel trained = train(data, {.fixed = {4, 120, voxels, 1}});
+
+  setup.seed = 1;
+  setup.position = {{5, -4, 2}, {0.05, 0, 0.05}};
+  measure(std::make_shared<Model>(trained.model), SimulatedRun(head, setup).recorded());
+}
+
+}  // namespace
+}  // namespace boldloop
+
+int main(int argc, char** argv) {
+  using namespace boldloop;
+  try {
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.size() == 2) {
+      measure(read_model(words[0]).model, open_run(words[1]));
+    } else {
+      measure_simulated({std::stoi(words.at(0)), std::stoi(words.at(1)), std::stoi(words.at(2))});
+    }
+  } catch (const std::exception& error) {
+    log::error("{}", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,112 @@
+"""Drives the built program as a user does."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("BOLDLOOP", SOURCE / "build/bin/boldloop")
+DATA = Path(os.environ.get("BOLDLOOP_DATA", SOURCE.parent / "shared/data"))
+
+
+def start(*words, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+    return subprocess.Popen([PROGRAM, *map(str, words)], **options)
+
+
+def finish(process, code=0):
+    """Waits for the process, checks its exit code, and returns its output and its log."""
+    try:
+        output, log = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert process.returncode == code, log
+    return output, log
+
+
+def run(*words):
+    return finish(start(*words))[0]
+
+
+def run_json(*words):
+    return json.loads(run(*words, "--json"))
+
+
+def failure(*words, code=1):
+    """The one error message of a command that must fail."""
+    log = finish(start(*words), code)[1]
+    assert log.count("error: ") == 1, log
+    return log[log.index("error: "):]
+
+
+def rows(table):
+    return list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+
+
+def events_of(bold):
+    return Path(str(bold).split("_bold.nii")[0] + "_events.tsv")
+
+
+def true_labels(bold, count, tr=2.0, delay=4.0):
+    events = [(float(e["onset"]), float(e["duration"]), e["trial_type"])
+              for e in rows(events_of(bold).read_text())]
+    return [next((name for onset, length, name in events
+                  if onset <= i * tr - delay < onset + length), None) for i in range(count)]
+
+
+def balanced_accuracy(bolds, tables):
+    """Pooled over runs, from the rows that decode or listen printed for each."""
+    hits = {}
+    for bold, table in zip(bolds, tables, strict=True):
+        for truth, row in zip(true_labels(bold, len(table)), table):
+            if truth:
+                hits.setdefault(truth, []).append(row["label"] == truth)
+    return sum(sum(h) / len(h) for h in hits.values()) / len(hits)
+
+
+class Daemon:
+    """`boldloop serve` on a free loopback port, for a with block."""
+
+    def __init__(self, model, folder, *words, **options):
+        self.data = Path(folder) / "sessions"
+        self.log = Path(folder) / "daemon.log"
+        with self.log.open("a") as log:
+            self.process = start("serve", "--model", model, "--grpc", "127.0.0.1:0",
+                                 "--data-dir", self.data, *words, stderr=log, **options)
+        self.address = self.process.stdout.readline().removeprefix("grpc ").strip()
+        assert self.address, self.log.read_text()
+        self.server = ("--server", self.address)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        finish(self.process)
+
+    def listen(self, *words):
+        """A display that is sure to be subscribed."""
+        process = start("listen", *self.server, *words)
+        assert process.stderr.readline().startswith("Listening")
+        return process
+
+    def send(self, bold, *words, speed="max"):
+        return start("send", bold, *self.server, "--speed", speed, *words)
+
+    def stream(self, bold, *words):
+        """Sends a run, and returns what a display printed."""
+        display = self.listen()
+        sender = self.send(bold, *words)
+        table = finish(display)[0]
+        finish(sender)
+        return table
+
+    def sessions(self):
+        return run_json("session", "status", *self.server)["sessions"]
+
+    def memory_mb(self, field="VmRSS"):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(field + ":")[1].split()[0]) / 1024
