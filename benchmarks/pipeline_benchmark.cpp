@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/allocator.hpp"
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -69,6 +70,7 @@ void measure_simulated(const std::array<int, 3>& size) {
 
 int main(int argc, char** argv) {
   using namespace boldloop;
+  tune_allocator();
   try {
     const std::vector<std::string> words(argv + 1, argv + argc);
     if (words.size() == 2) {

@@ -6,7 +6,7 @@ set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS BOLDLOOP_VERSION="${PROJECT_VERSION}")
 
 boldloop_layer(imaging imaging
-  PUBLIC boldloop_base Eigen3::Eigen
+  PUBLIC boldloop_base Eigen3::Eigen Boost::headers
   PRIVATE hwy::hwy external::itk external::nifti2 ZLIB::ZLIB)
 boldloop_layer(scanner scanner PUBLIC boldloop_imaging)
 boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)

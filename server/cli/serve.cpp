@@ -1,7 +1,6 @@
 #include <csignal>
 
-#include <malloc.h>
-
+#include "base/allocator.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/stop_signal.hpp"
@@ -51,16 +50,6 @@ void prepare_data_dir(const Path& folder) {
                 failure.message());
   }
   const AtomicFile trial(folder / "session");
-}
-
-/// Volumes are allocated on one thread and freed on another. By default glibc would hand them back
-/// to the system and fault them in again, and keep a pool for each short-lived gRPC thread.
-void tune_allocator() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread exists yet.
-  mallopt(M_ARENA_MAX, 2);
-  mallopt(M_MMAP_THRESHOLD, 32 * kMegabyte);
-  mallopt(M_TRIM_THRESHOLD, 64 * kMegabyte);
-  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 void run(const Arguments& arguments) {

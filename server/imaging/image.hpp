@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include <boost/core/noinit_adaptor.hpp>
+
 #include "imaging/grid.hpp"
 
 namespace boldloop {
@@ -11,7 +13,8 @@ namespace boldloop {
 /// Intensities on a grid.
 struct Image {
   Grid grid;
-  std::vector<float> values;
+  /// Resizing leaves new values unset, which saves a pass over each incoming volume.
+  std::vector<float, boost::noinit_adaptor<std::allocator<float>>> values;
 
   Image() = default;
   explicit Image(const Grid& on, float fill = 0) : grid(on), values(on.voxel_count(), fill) {}

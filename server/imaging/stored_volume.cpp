@@ -26,7 +26,9 @@ void Encoding::validate(const Grid& grid, std::size_t byte_count) const {
 
 Image Encoding::decode(const Grid& grid, std::string_view bytes) const {
   validate(grid, bytes.size());
-  Image image(grid);
+  Image image;
+  image.grid = grid;
+  image.values.resize(grid.voxel_count());
   switch (type) {
     case Type::int16:
       kernels::widen_signed(reinterpret_cast<const std::int16_t*>(bytes.data()), image.values);

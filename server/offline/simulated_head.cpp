@@ -62,7 +62,8 @@ SimulatedHead::SimulatedHead(std::uint64_t person)
   egg.col(2) *= 1 + 0.25F * step(-at.col(2), 10) * step(at.col(1), 25);
   const Field depth = 1 - radius(egg, Vec3::Zero(), size) + 0.015F * ripples(grid, 9, random);
   const Field brain = step(depth, 0.015F);
-  const Field folds = ripples(grid, 3, random);
+  std::mt19937_64 everybody;  // NOLINT(cert-*): the main folds are the same in all people.
+  const Field folds = 0.4F * ripples(grid, 3, everybody) + 0.92F * ripples(grid, 3, random);
   const Field grey = step(folds + 1 - 3.5F * depth, 0.4F);
   Field fluid = step(folds - 1 - 2 * depth, 0.3F);
   const Vec3 ventricle = Vec3(6, 24, 9) + normal_vector(random).cwiseMin(2).cwiseMax(-2);

@@ -58,7 +58,10 @@ Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed,
   std::ranges::sort(order, {}, [&](int rank) { return model.selected[rank]; });
   model.selected = pick(model.selected, order);
   model.voxel_scales = scales(order);
-  model.maps = (svm.coefficients.transpose() * columns)(Eigen::all, order);
+  const Matrix maps = svm.coefficients.transpose() * columns;
+  model.maps = maps(Eigen::all, order);
+  model.map_spreads =
+      (maps * columns.transpose()).cast<double>().array().square().rowwise().mean().sqrt();
   model.head = {design.class_count, svm.biases, chosen.calibration.sharpness};
   return model;
 }

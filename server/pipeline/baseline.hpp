@@ -18,6 +18,11 @@ class Baseline {
 
   void restart() { weight_ = 0; }
 
+  /// Whether any value lies further from the baseline than its limit, or is not a number.
+  [[nodiscard]] bool is_beyond(const Values& values, const Values& limits) const {
+    return weight_ == 0 ? !values.allFinite() : !((values - mean_).abs() <= limits).all();
+  }
+
   /// Replaces `values` by their distance from the baseline so far, and then learns from them.
   void remove_from(Values& values, double time_s) {
     if (weight_ == 0) {

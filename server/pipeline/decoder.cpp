@@ -9,6 +9,8 @@ namespace boldloop {
 void Decoder::adopt(Alignment& alignment, const Placement& placement) {
   baseline_.restart();
   refusal_.reset();
+  spikes_in_a_row_ = 0;
+  withheld_until_s_ = 0;
   alignment.retained_weight = projector_.carry_to(placement);
   if (alignment.retained_weight >= kLeastRetainedWeight) return;
   refusal_ = {.cause = Refusal::Cause::field_of_view,
@@ -16,6 +18,23 @@ void Decoder::adopt(Alignment& alignment, const Placement& placement) {
                                     "where {:.0f}% is needed. Place the slices as in training.",
                                     100 * alignment.retained_weight, 100 * kLeastRetainedWeight)};
   alignment.refusal = refusal_;
+}
+
+std::optional<Eigen::ArrayXd> Decoder::drift_free(const Placement& placement) {
+  // The spread includes the difference between the classes, so no brain state comes near this.
+  constexpr double kSpikeSpreads = 8;
+  constexpr int kLongestSpike = 2;
+  Eigen::ArrayXd projections = projector_.project(placement);
+  if (baseline_.is_beyond(projections, kSpikeSpreads * model_->map_spreads)) {
+    if (++spikes_in_a_row_ > kLongestSpike) {  // A step, then, which needs a new baseline.
+      baseline_.restart();
+      withheld_until_s_ = placement.time_s + HeadTracker::kRecoveryS;
+    }
+    return std::nullopt;
+  }
+  spikes_in_a_row_ = 0;
+  baseline_.remove_from(projections, placement.time_s);
+  return projections;
 }
 
 Measurement Decoder::decode(const Tracking& tracking) {
@@ -32,15 +51,14 @@ Measurement Decoder::decode(const Tracking& tracking) {
     return result;
   }
 
-  Eigen::ArrayXd projections;
-  for (const Placement& placement : tracking.placements) {
-    projections = projector_.project(placement);
-    if (!projections.allFinite())
-      return {.status = Status::bad_volume, .alignment = result.alignment};
-    baseline_.remove_from(projections, placement.time_s);
-  }
+  std::optional<Eigen::ArrayXd> projections;
+  for (const Placement& placement : tracking.placements) projections = drift_free(placement);
   if (result.status != Status::ok) return result;
-  result.decisions = model_->head.decide(projections);
+  if (!projections || tracking.placements.back().time_s < withheld_until_s_) {
+    result.status = projections ? Status::recovering : Status::bad_volume;
+    return result;
+  }
+  result.decisions = model_->head.decide(*projections);
   result.decisions.maxCoeff(&result.label);
   result.probabilities = to_probabilities(result.decisions, model_->head.sharpness);
   return result;

@@ -37,11 +37,15 @@ class Decoder {
 
  private:
   void adopt(Alignment& alignment, const Placement& placement);
+  /// Nothing for a spike.
+  std::optional<Eigen::ArrayXd> drift_free(const Placement& placement);
 
   std::shared_ptr<const Model> model_;
   Projector projector_;
   Baseline<double> baseline_;
   std::optional<Refusal> refusal_;
+  int spikes_in_a_row_ = 0;
+  double withheld_until_s_ = 0;
 };
 
 }  // namespace boldloop

@@ -18,8 +18,6 @@ constexpr double kVerifiedMm = 2;
 constexpr double kVerifiedResidual = 0.04;
 /// A head that creeps this far from the reference may have left the field of view.
 constexpr double kWanderedMm = 10;
-/// After a jump the new baseline starts in mid-task, and needs this long to mean anything.
-constexpr double kRecoveryS = 20;
 constexpr double kLongestSettlingS = 30;
 
 double distance_mm(const Realignment& fit, const Grid& grid) {

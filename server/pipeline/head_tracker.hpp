@@ -37,6 +37,9 @@ struct Tracking {
 /// Training and serving share it. It reads no weights, so many decoders can follow one tracker.
 class HeadTracker {
  public:
+  /// After a jump the new baseline starts in mid-task, and needs this long to mean anything.
+  static constexpr double kRecoveryS = 20;
+
   explicit HeadTracker(std::shared_ptr<const ModelSpace> space, bool allow_any_head = false)
       : check_(std::move(space), allow_any_head) {}
 

@@ -26,6 +26,8 @@ struct Model {
   Eigen::ArrayXf voxel_scales;
   /// A row for each map, a column for each selected voxel; neither smoothed nor scaled.
   Matrix maps;
+  /// The RMS of each map's drift-free projection in training.
+  Eigen::ArrayXd map_spreads;
   double drift_time_constant_s = 0;
   std::vector<std::string> classes;
   PairwiseHead head;

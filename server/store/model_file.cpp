@@ -28,7 +28,10 @@ v1::Model to_message(const Model& model) {
   message.set_smoothing_fwhm_mm(model.smoothing_fwhm_mm);
   fill(message.mutable_selected(), model.selected);
   fill(message.mutable_voxel_scales(), model.voxel_scales);
-  for (const auto& map : model.maps.rowwise()) fill(message.add_maps()->mutable_weights(), map);
+  for (int map = 0; map < model.maps.rows(); ++map) {
+    fill(message.add_maps()->mutable_weights(), model.maps.row(map));
+    message.mutable_maps(map)->set_spread(model.map_spreads[map]);
+  }
   message.mutable_drift_filter()->set_time_constant_s(model.drift_time_constant_s);
   for (const std::string& name : model.classes) message.add_classes(name);
   fill(message.mutable_pairwise()->mutable_biases(), model.head.biases);
@@ -82,9 +85,12 @@ Model from_message(const v1::Model& message) {
   const int class_count = message.classes_size();
   require(message.maps_size() == class_count * (class_count - 1) / 2, "weight maps");
   model.maps.resize(message.maps_size(), std::ssize(model.selected));
+  model.map_spreads.resize(message.maps_size());
   for (int map = 0; map < message.maps_size(); ++map) {
+    model.map_spreads[map] = message.maps(map).spread();
     model.maps.row(map) = numbers(message.maps(map).weights(), model.selected.size(), "weights");
   }
+  require(model.map_spreads.allFinite() && model.map_spreads.minCoeff() >= 0, "spreads");
   model.head = {.class_count = class_count,
                 .biases = numbers(message.pairwise().biases(), message.maps_size(), "biases"),
                 .sharpness = message.pairwise().sharpness()};

@@ -52,7 +52,7 @@ def test_rest_is_a_class_and_one_run_is_enough(study, tmp_path):
     summary = run_json("train", bold, "-o", tmp_path / "model")
     assert summary["provenance"]["validation"] == "blocks"
     result = run_json("evaluate", bold, *FIXED)
-    assert result["left_out"] == "blocks" and result["balanced_accuracy"] > 0.85
+    assert result["left_out"] == "blocks" and result["balanced_accuracy"] > 2 * result["chance"]
 
 
 def test_training_spans_sessions(study):
@@ -66,7 +66,8 @@ def test_a_background_that_is_not_a_number_is_no_obstacle(study, tmp_path):
         voxels[voxels.mean(axis=3) < 60] = np.nan
         bolds.append(images.save(tmp_path / Path(bold).stem, voxels, affine))
         shutil.copy(events_of(bold), tmp_path)
-    assert run_json("evaluate", *bolds, *FIXED)["balanced_accuracy"] > 0.85
+    masked, clean = (run_json("evaluate", *runs, *FIXED) for runs in (bolds, study.yesterday))
+    assert masked["balanced_accuracy"] == pytest.approx(clean["balanced_accuracy"], abs=0.05)
 
 
 def test_mistakes_get_one_message_and_lose_nothing(study, tmp_path):

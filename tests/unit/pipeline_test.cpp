@@ -164,6 +164,19 @@ TEST_CASE("a wild voxel under the model gives no value") {
   CHECK((results[21].decisions - play(run)[21].decisions).cwiseAbs().maxCoeff() < 0.3);
 }
 
+TEST_CASE("a lasting step under the model gets a new baseline") {
+  const SimulatedRun run(head(), quick_scan(3, 100));
+  const Model& model = trained().model;
+  Eigen::Index heaviest = 0;
+  model.effective_maps().row(0).cwiseAbs().maxCoeff(&heaviest);
+  const Results results = play(run, [&](std::size_t i, Image& image) {
+    if (i >= 20) image.values[model.space->mask[heaviest]] += 3000;
+  });
+  CHECK(results[22].status == Status::bad_volume);
+  CHECK(results[23].status == Status::recovering);
+  CHECK(accuracy(results, run, 32) > 0.7);
+}
+
 TEST_CASE("a few voxels that are not numbers change little") {
   const SimulatedRun run(head(), quick_scan(3));
   const Results results = play(run, [](std::size_t i, Image& image) {

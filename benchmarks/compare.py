@@ -1,0 +1,124 @@
+"""Speed and motion estimates beside the peers, all from one run. Start it with benchmarks/run."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import images
+from program import DATA, PROGRAM, SOURCE, Daemon, events_of, finish, rows, run
+
+RUNS = sorted(DATA.glob("decnef/*_bold.nii.gz"))
+VOLUMES = 209
+ONE_CORE = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"}
+
+
+def seconds(*words: object, one_thread: bool = False) -> float:
+    start = time.perf_counter()
+    subprocess.run([*(ONE_CORE if one_thread else ()), *map(str, words)], check=True,
+                   capture_output=True, env={**os.environ, **(ONE_THREAD if one_thread else {})})
+    return time.perf_counter() - start
+
+
+def pipeline(*words: object) -> dict[str, float]:
+    program = Path(PROGRAM).with_name("pipeline_benchmark")
+    output = subprocess.run([*ONE_CORE, program, *map(str, words)], check=True, capture_output=True)
+    return dict(json.loads(output.stdout))
+
+
+def report(work: str, ours: float, peer: str, theirs: float, unit: str) -> None:
+    print(f"| {work} | {ours:.3g} {unit} | {peer} | {theirs:.3g} {unit} | {theirs / ours:.1f} |",
+          flush=True)
+
+
+def volreg_ms(folder: Path) -> float:
+    """From uncompressed files and without writing volumes, which favours the peer."""
+    total = 0.0
+    for i, bold in enumerate(RUNS):
+        plain = images.save(folder / "plain.nii", *images.load(bold))
+        total += seconds("3dvolreg", "-cubic", "-base", 1, "-prefix", "NULL",
+                         "-1Dfile", folder / f"motion{i}.1D", plain, one_thread=True)
+    return 1000 * total / (len(RUNS) * VOLUMES)
+
+
+def compare_training(folder: Path) -> None:
+    ours = seconds(PROGRAM, "train", *RUNS[:2], "-o", folder / "model")
+    theirs, pairs = 0.0, []
+    for i, bold in enumerate(RUNS[:2]):
+        pairs += [folder / f"realigned{i}.nii", events_of(bold)]
+        theirs += seconds("3dvolreg", "-cubic", "-base", f"{RUNS[0]}[1]", "-prefix", pairs[-2], bold)
+    theirs += seconds(sys.executable, SOURCE / "benchmarks/nilearn_decoder.py", *pairs)
+    report("Train on two runs, all cores", ours, "`3dvolreg`, nilearn `Decoder`", theirs, "s")
+
+
+def compare_alignment(folder: Path) -> None:
+    voxels, affine = images.load(RUNS[2])
+    move = images.movement(images.centre(voxels.shape, affine), 15, 10)
+    moved = images.resampled(voxels[..., :20], affine, move, voxels.shape[:3], affine)
+    ours = pipeline(folder / "model", images.save(folder / "moved.nii", moved, affine))
+    fixed, moving = folder / "fixed.nii", images.save(folder / "moving.nii", moved[..., 6], affine)
+    run("inspect", folder / "model", "--reference", fixed)
+    theirs = seconds("antsRegistration", "-d", 3, "-o", folder / "ants", "-r", f"[{fixed},{moving},1]",
+                     "-t", "Rigid[0.1]", "-m", f"MI[{fixed},{moving},1,32,Regular,0.25]",
+                     "-c", "[1000x500x250,1e-6,10]", "-f", "4x2x1", "-s", "2x1x0vox", one_thread=True)
+    report("Align across 15 mm and 10 degrees", ours["alignment_ms"] / 1000,
+           "`antsRegistration`", theirs, "s")
+
+
+def latencies_ms(folder: Path) -> tuple[Any, float]:
+    """Every volume of a three-run session, those that align included; and the peak memory."""
+    found = []
+    with Daemon(folder / "model", folder) as daemon:
+        for bold in RUNS:
+            display = daemon.listen("--latency")
+            sender = daemon.send(bold, speed=10)
+            found += [float(row["latency_ms"]) for row in rows(finish(display)[0])]
+            finish(sender)
+        return np.array(found), daemon.memory_mb("VmHWM")
+
+
+def compare_motion(folder: Path) -> None:
+    print("\n| Run | x | y | z (mm) | pitch | roll | yaw (degrees) |\n" + "|---" * 7 + "|")
+    for i, bold in enumerate(RUNS):
+        table = rows(run("realign", bold, "--reference-volume", 1))
+        ours = np.array([[float(cell) for cell in list(row.values())[:6]] for row in table])
+        ours[:, 3:] = np.degrees(ours[:, 3:])
+        # AFNI lists roll, pitch, yaw, dS, dL, dP, and gives the correction, not the movement.
+        theirs = np.loadtxt(folder / f"motion{i}.1D")[:, [4, 5, 3, 1, 2, 0]] * [1, 1, -1, 1, 1, -1]
+        errors = np.sqrt(np.mean((ours - theirs) ** 2, axis=0))
+        print(f"| {i + 1} | " + " | ".join(f"{error:.3f}" for error in errors) + " |")
+
+
+def compare_sizes() -> None:
+    print("\n| Grid | Voxels | Per volume | Per voxel | Alignment |\n" + "|---" * 5 + "|")
+    for size in ((64, 64, 34), (104, 90, 72), (160, 160, 120)):
+        times, voxels = pipeline(*size), int(np.prod(size))
+        print(f"| {'x'.join(map(str, size))} | {voxels:,} | {times['volume_ms']:.2f} ms | "
+              f"{1e6 * times['volume_ms'] / voxels:.2f} ns | {times['alignment_ms'] / 1000:.2f} s |")
+
+
+def main(folder: Path) -> None:
+    print("| Work | boldloop | Peer | Peer's time | Ratio |\n" + "|---" * 5 + "|")
+    compare_training(folder)
+    compare_alignment(folder)
+    theirs = volreg_ms(folder)
+    ours = pipeline(folder / "model", RUNS[2])["volume_ms"]
+    report("Realign and decode a volume", ours, "`3dvolreg -cubic`", theirs, "ms")
+    latencies, peak_mb = latencies_ms(folder)
+    report("`send` to `listen`, p99", np.percentile(latencies, 99), "`3dvolreg -cubic`", theirs, "ms")
+    print(f"\nLatency: median {np.median(latencies):.2f} ms, longest {latencies.max():.0f} ms. "
+          f"Peak memory: {peak_mb:.0f} MB.")
+    compare_motion(folder)
+    compare_sizes()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
