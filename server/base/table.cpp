@@ -105,7 +105,11 @@ Table Table::read(const Path& path, const std::vector<std::string>& required_col
                   *parts.open_quote);
     }
     for (auto row = header + 1; row != parts.rows.end(); ++row) {
-      if (row->cells.front().starts_with('#') || row->cells == header->cells) continue;
+      // A full row that starts with #DIV/0! or the like is no comment.
+      const std::string& start = row->cells.front();
+      const bool comment =
+          start.starts_with("# ") || (start.starts_with('#') && row->cells.size() < 2);
+      if (comment || row->cells == header->cells) continue;
       if (row->cells.size() > header->cells.size()) {
         throw Error(
             "{}, line {}: {} cells under a header of {}. Name every column, and quote a "

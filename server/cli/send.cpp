@@ -54,7 +54,7 @@ void add_send(Command program) {
       "--session", "ID", arguments.session_id,
       "By default, the open session of the same BIDS subject and session, or a new one.");
   command.option("--run", "ID", arguments.run_id,
-                 "By default a new id. Sending the same id again resumes that run.");
+                 "By default a new id. The same id again resumes a run whose sender was killed.");
   add_timing_option(command, arguments.timing);
 }
 

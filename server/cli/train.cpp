@@ -1,7 +1,9 @@
+#include "base/error.hpp"
 #include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_summary.hpp"
 #include "cli/training_options.hpp"
+#include "store/file_header.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -25,8 +27,18 @@ void warn_if_weak(const TrainedModel& trained) {
   }
 }
 
+/// A slip of the hand must not cost a scan or an events file, even with --force.
+void check_replaces_only_a_model(const Path& path) {
+  if (std::filesystem::exists(path) && !std::filesystem::is_empty(path) &&
+      !kModelHeader.starts(path)) {
+    throw Error("{}: it is not a model, so it will not be replaced. Choose another name.",
+                path.string());
+  }
+}
+
 void run(const Arguments& arguments) {
   check_output(arguments.output, arguments.force);
+  check_replaces_only_a_model(arguments.output);
   const TrainedModel trained = train(arguments.training.load(), arguments.training.options);
   write_model(arguments.output, trained.model, trained.provenance);
   warn_if_weak(trained);

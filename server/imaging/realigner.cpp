@@ -13,6 +13,9 @@ namespace boldloop {
 namespace {
 
 constexpr std::size_t kMaxPoints = 8192;
+/// Finer voxels than these add noise and time, but no accuracy, so they are halved.
+constexpr double kFineVoxelMm = 1.75;
+constexpr int kFewestSlicesToHalve = 24;
 constexpr int kMaxIterations = 25;
 /// Each step is several times smaller than the last, so the error left is well below this.
 constexpr double kFinalStepMm = 0.03;
@@ -50,11 +53,19 @@ VoxelList steepest_voxels(const Image& reference, const Image& blurred) {
 
 }  // namespace
 
-Realigner::Realigner(const Image& reference)
-    : steps_(reference.grid), blurred_(Blur::binomial()(reference)) {
-  const VoxelList voxels = steepest_voxels(reference, blurred_);
+const Image& Realigner::prepare(const Image& volume) {
+  const bool fine = volume.grid.spacing_mm().maxCoeff() < kFineVoxelMm &&
+                    std::ranges::min(volume.grid.size) >= kFewestSlicesToHalve;
+  if (fine) halve(volume, halved_);
+  const Image& working = fine ? halved_ : volume;
+  Blur::binomial().apply(working, blurred_);
+  return working;
+}
+
+Realigner::Realigner(const Image& reference) : steps_(reference.grid) {
+  const VoxelList voxels = steepest_voxels(prepare(reference), blurred_);
   const auto count = std::ssize(voxels);
-  points_ = Points(reference.grid, voxels);
+  points_ = Points(blurred_.grid, voxels);
   expected_ = blurred_.array()(voxels);
   intensity_ = count > 0 ? expected_.abs().mean() : 0;
   expected_ /= static_cast<float>(intensity_);
@@ -77,7 +88,7 @@ Realigner::Realigner(const Image& reference)
 }
 
 Realignment Realigner::align(const Image& volume, const Realignment& start) {
-  Blur::binomial().apply(volume, blurred_);
+  prepare(volume);
   const std::span residuals(residuals_.data(), points_.size());
   const std::span inside(inside_.data(), points_.size());
   Realignment fit = start;

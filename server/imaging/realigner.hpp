@@ -31,6 +31,9 @@ class Realigner {
   /// Six for motion and one for gain.
   static constexpr int kUnknowns = 7;
 
+  /// Fills `blurred_`, and returns the image on its grid that it is the blur of.
+  const Image& prepare(const Image& volume);
+
   RigidSteps steps_;
   Points points_;
   /// The blurred reference at the points, scaled by `1 / intensity_` to a mean of 1.
@@ -39,6 +42,7 @@ class Realigner {
   Eigen::Matrix<float, Eigen::Dynamic, kUnknowns> jacobian_;
   Eigen::Matrix<double, kUnknowns, kUnknowns> inverse_hessian_;
 
+  Image halved_;
   Image blurred_;
   Eigen::ArrayXf residuals_;
   Eigen::ArrayXf inside_;

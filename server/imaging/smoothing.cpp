@@ -106,4 +106,24 @@ Image Blur::operator()(const Image& in) const {
   return out;
 }
 
+void halve(const Image& in, Image& out) {
+  const auto [width, height, depth] = in.grid.size;
+  out.grid = {.size = {width / 2, height / 2, depth / 2},
+              .index_to_world = in.grid.index_to_world * Eigen::Translation3d(0.5, 0.5, 0.5) *
+                                Eigen::Scaling(2.0)};
+  out.values.resize(out.grid.voxel_count());
+  const std::size_t row = in.grid.stride(1);
+  const std::size_t slice = in.grid.stride(2);
+  float* to = out.values.data();
+  for (std::size_t z = 0; z + 1 < static_cast<std::size_t>(depth); z += 2) {
+    for (std::size_t y = 0; y + 1 < static_cast<std::size_t>(height); y += 2) {
+      const float* from = &in.values[z * slice + y * row];
+      const auto column = [&](std::size_t x) {
+        return from[x] + from[x + row] + from[x + slice] + from[x + slice + row];
+      };
+      for (std::size_t x = 0; x + 1 < row; x += 2) *to++ = (column(x) + column(x + 1)) / 8;
+    }
+  }
+}
+
 }  // namespace boldloop

@@ -33,4 +33,7 @@ class Blur {
   Edge edge_ = Edge::repeat;
 };
 
+/// The mean of each 2 x 2 x 2 voxels; an odd last slice is dropped. `out`'s memory is reused.
+void halve(const Image& in, Image& out);
+
 }  // namespace boldloop

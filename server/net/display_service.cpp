@@ -28,10 +28,15 @@ class DisplayService final : public v1::DisplayService::Service {
     return answer([&] {
       const Registry::Request wish = registry_->request_run(request->key());
       writer->SendInitialMetadata();
+      const auto since = Clock::now();
       while (!context->IsCancelled()) {
         if (const auto run = registry_->wait_for(wish, next_check())) {
           relay(*run, request->from_volume(), *context, *writer);
           return;
+        }
+        if (request->from_volume() > 0 &&
+            seconds_since(since) > registry_->site().sender_timeout_s) {
+          throw Conflict("the run to resume is unknown, and its sender has not come back.");
         }
       }
     });

@@ -39,7 +39,7 @@ class ScannerService final : public v1::ScannerService::Service {
   explicit ScannerService(Registry& registry) : registry_(&registry) {}
 
   grpc::Status SendRun(grpc::ServerContext* /*context*/, Stream* stream) override {
-    return answer([&] {
+    grpc::Status status = answer([&] {
       v1::ScannerMessage first;
       if (!stream->Read(&first) || !first.has_start()) {
         throw Error("the first message must be a RunStart.");
@@ -48,6 +48,8 @@ class ScannerService final : public v1::ScannerService::Service {
       std::jthread acknowledging(write_acknowledgements, std::cref(feed->run()), std::ref(*stream));
       if (read_run(*stream, *feed)) acknowledging.join();
     });
+    if (status.ok() || !registry_->is_closed()) return status;
+    return {grpc::StatusCode::UNAVAILABLE, "the daemon is shutting down."};
   }
 
  private:

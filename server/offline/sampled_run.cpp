@@ -26,7 +26,8 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
     const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
     if (tracking.alignment && tracking.refusal) {
       throw Error(
-          "{}: it does not match the first run (similarity {:.2f}). A model is trained on "
+          "{}: it does not match the first run (similarity {:.2f}), or is mirrored. A model is "
+          "trained on "
           "runs of one head; leave this one out.",
           run.path.string(), tracking.alignment->similarity);
     }

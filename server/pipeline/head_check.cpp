@@ -11,6 +11,16 @@ namespace {
 constexpr double kAnyHeadSimilarity = 0.25;
 constexpr double kLeastOverlap = 0.1;
 
+/// A brain is symmetric enough for its mirror image to pass as the same head, but not to pass well.
+bool fits_better_mirrored(const Image& own, Image scan, double similarity) {
+  constexpr double kBeyondAnyMirror = 0.95;
+  constexpr double kClearlyBetter = 0.03;
+  if (similarity >= kBeyondAnyMirror || similarity < kSameHeadSimilarity) return false;
+  const Vec3 centre = scan.grid.centre();
+  scan.grid.index_to_world.pretranslate(-centre).prescale(Vec3(-1, 1, 1)).pretranslate(centre);
+  return register_rigid(own, scan).similarity > similarity + kClearlyBetter;
+}
+
 }  // namespace
 
 bool HeadCheck::is_allowed(const Image& reference) const {
@@ -38,6 +48,12 @@ Alignment HeadCheck::align(const Image& reference) const {
             "Check that this is the right series and the right model.",
             reference.grid.shape(), own.grid.shape(), 100 * match.overlap, match.similarity,
             kSameHeadSimilarity)};
+  } else if (fits_better_mirrored(own, reference, match.similarity)) {
+    alignment.refusal = {
+        .cause = Refusal::Cause::alignment_failed,
+        .reason =
+            "alignment failed: the scan is a mirror image of the model's head, so one of the two "
+            "has left and right swapped. Check how each was exported and converted."};
   } else if (match.similarity < kSameHeadSimilarity && !is_allowed(reference)) {
     alignment.refusal = {
         .cause = Refusal::Cause::other_head,

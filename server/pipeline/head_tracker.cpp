@@ -9,8 +9,8 @@ namespace boldloop {
 namespace {
 
 /// Between two volumes, any of these is a jump, which shifts every voxel's baseline: a move of
-/// about a voxel, a step in gain, or a volume that no longer looks like the reference.
-constexpr double kJumpMm = 2.5;
+/// half a voxel, a step in gain, or a volume that no longer looks like the reference.
+constexpr double kJumpMm = 1.5;
 constexpr double kJumpInGain = 0.05;
 constexpr double kJumpInResidual = 0.03;
 /// A run keeps the session's reference if it starts this near to it and matches it this well.
@@ -31,9 +31,12 @@ void HeadTracker::start_run(double repetition_time_s) {
 }
 
 Tracking HeadTracker::track(std::uint32_t number, Image volume) {
+  const auto previous = run_.repair.last();
   const SettlingWindow::Entry entry{.number = number, .image = run_.repair(std::move(volume))};
   if (!entry.image) return {.status = Status::bad_volume};
   if (run_.following && reference_) {
+    // No scanner measures the same noise twice: the export is stuck.
+    if (previous && previous->values == entry.image->values) return {.status = Status::bad_volume};
     if (auto followed = follow(*reference_, entry)) return std::move(*followed);
   }
   return settle(entry);
@@ -86,7 +89,7 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
 
   const auto& entries = run_.window.entries();
   if (run_.first_pose) run_.withheld_until_s = time_of(entries.front().number) + kRecoveryS;
-  run_.gain = reference_->alignment.gain * fits->back().gain;
+
   run_.usual_residual = std::ranges::max(*fits, {}, &Realignment::residual).residual;
   Tracking tracking;
   std::vector<Placement> placements;
@@ -98,7 +101,7 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
   tracking.alignment = reference_->alignment;
   tracking.alignment->volume = volume.number;
   tracking.alignment->registered = registered;
-  tracking.alignment->gain = run_.gain;
+  tracking.alignment->gain *= fits->back().gain;
   run_.following = true;
   run_.unsettled_since_s.reset();
   run_.window.clear();
@@ -148,8 +151,8 @@ Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& v
     return tracking;
   }
   if (time_of(volume.number) < run_.withheld_until_s) tracking.status = Status::recovering;
-  tracking.placements.push_back(
-      {volume.number, time_of(volume.number), volume.image, pose, run_.gain});
+  tracking.placements.push_back({volume.number, time_of(volume.number), volume.image, pose,
+                                 reference.alignment.gain * fit.gain});
   return tracking;
 }
 

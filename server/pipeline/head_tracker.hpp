@@ -16,7 +16,8 @@ struct Placement {
   double time_s = 0;
   std::shared_ptr<const Image> image;
   Rigid model_to_volume = Rigid::Identity();
-  /// The run's intensity divided by the model's.
+  /// The volume's intensity divided by the model's. Dividing by it keeps global changes, which
+  /// are larger than any class's signal, out of decisions.
   double gain = 1;
 };
 
@@ -68,7 +69,6 @@ class HeadTracker {
     /// From the model to the run's first steady volume, and to the last one followed.
     std::optional<Rigid> first_pose;
     std::optional<Rigid> last_pose;
-    double gain = 1;
     double usual_residual = 0;
     double withheld_until_s = 0;
   };

@@ -29,7 +29,9 @@ void Commentary::note(std::uint32_t volume, const Measurement& measurement) {
   } else if (status == Status::recovering) {
     log::warning("{}: head or signal jumped; values are withheld until they recover.", where);
   } else if (status == Status::bad_volume) {
-    log::warning("{}: it is blank, or has a spike or many non-numbers; it gets no value.", where);
+    log::warning(
+        "{}: it is blank, repeats the last, or has a spike or many non-numbers; it gets no value.",
+        where);
   } else if (status == Status::ok) {
     log::info("{}: values resume", where);
   }

@@ -52,7 +52,7 @@ std::unique_ptr<RunFeed> Registry::start_run(const v1::RunStart& start) {
     if (!run) continue;
     auto feed = std::make_unique<RunFeed>(session, run);
     const std::lock_guard lock(mutex_);
-    if (!run->has_ended() && std::ranges::count(recent_runs_, run) == 0) {
+    if (!run->has_ended()) {
       if (recent_runs_.size() == kRecentRuns) recent_runs_.pop_front();
       recent_runs_.push_back(run);
       ++run_count_;
@@ -109,7 +109,8 @@ Registry::Request Registry::request_run(const v1::RunKey& key) const {
   if (!key.run().empty()) return request;
   for (const auto& session : sessions_) {
     const auto run = session->current_run();
-    if (!run || !matches(key, *run)) continue;
+    // A run without its sender counts again once that returns.
+    if (!run || !matches(key, *run) || run->time_without_sender()) continue;
     if (request.run) {
       throw Conflict("sessions {} and {} both have a run going. Name the session.",
                      request.run->started().key().session(), session->id());
@@ -164,6 +165,11 @@ std::shared_ptr<Session> Registry::session(const std::string& id) const {
   if (found != sessions_.end()) return *found;
   throw Conflict("there is no session {:?}; `boldloop session status` lists them.",
                  id.substr(0, 64));
+}
+
+bool Registry::is_closed() const {
+  const std::lock_guard lock(mutex_);
+  return closed_;
 }
 
 void Registry::close() {

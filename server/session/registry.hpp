@@ -35,6 +35,8 @@ class Registry {
   [[nodiscard]] std::shared_ptr<Session> session(const std::string& id) const;
   /// Closes every session, and opens no more.
   void close();
+  [[nodiscard]] bool is_closed() const;
+  [[nodiscard]] const SiteConfig& site() const { return settings_.site; }
 
  private:
   std::shared_ptr<Session> route(const v1::RunStart& start);

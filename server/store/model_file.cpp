@@ -55,7 +55,7 @@ template <typename List>
 List rising_list(const google::protobuf::RepeatedField<std::uint32_t>& field, std::size_t limit,
                  std::string_view part) {
   require(!field.empty() && *field.rbegin() < limit &&
-              std::adjacent_find(field.begin(), field.end(), std::greater_equal()) == field.end(),
+              std::ranges::adjacent_find(field, std::greater_equal()) == field.end(),
           part);
   return {field.begin(), field.end()};
 }

@@ -4,6 +4,7 @@ import resource
 import signal
 import socket
 import threading
+import time
 from pathlib import Path
 
 from program import Daemon, failure, finish, rows, run, run_json
@@ -91,6 +92,17 @@ def test_an_abandoned_run_is_aborted(study, tmp_path):
         finish(sender, -signal.SIGKILL)
         assert "aborted" in finish(display, 1)[1]
     assert "did not come back" in daemon.log.read_text()
+
+
+def test_a_new_display_passes_over_a_run_whose_sender_died(study, daemon):
+    first = daemon.listen()
+    sender = daemon.send(study.today[0], speed=10)
+    wait_for_rows(first, 1)
+    sender.kill()
+    finish(sender, -signal.SIGKILL)
+    time.sleep(0.5)
+    assert {row["run"] for row in rows(daemon.stream(study.today[1]))} == {"2"}
+    assert "aborted" in finish(first, 1)[1]
 
 
 def flaky_relay(address, budget_bytes):

@@ -72,15 +72,16 @@ def test_a_background_that_is_not_a_number_is_no_obstacle(study, tmp_path):
 
 def test_mistakes_get_one_message_and_lose_nothing(study, tmp_path):
     model = tmp_path / "model"
-    model.write_text("precious")
+    shutil.copy(study.model, model)
     assert "--force" in failure("train", *study.yesterday, "-o", model)
     again = ("-o", model, "--force")
     assert "'cats' has no volumes" in failure("train", *study.yesterday, "--classes", "faces,cats", *again)
     assert "one head" in failure("train", study.yesterday[0], study.stranger, *again)
     assert "same voxels" in failure("train", study.today[0], study.today[0], *again)
     assert "no such file" in failure("train", tmp_path / "absent.nii", *again)
-    assert model.read_text() == "precious"
-    assert "not a boldloop model" in failure("decode", model, study.today[0])
+    assert model.read_bytes() == study.model.read_bytes()
+    assert "not a model" in failure("train", study.today[0], "-o", study.today[0], "--force")
+    assert "not a boldloop model" in failure("decode", *study.today)
     assert "not empty" in failure("simulate", tmp_path)
     assert "--label-delay" in failure("evaluate", study.today[0], "--label-delay", "nan", code=2)
 

@@ -1,5 +1,6 @@
 import pytest
 
+import images
 from program import Daemon, balanced_accuracy, failure, finish, rows, run, run_json
 
 
@@ -34,6 +35,12 @@ def test_another_person_is_refused(decnef, tmp_path):
         display = daemon.listen()
         assert "another person's head" in finish(daemon.send(decnef.stranger), 1)[1]
         assert [row["label"] for row in rows(finish(display, 1)[0])] == ["n/a"] * 8
+
+
+def test_a_mirrored_scan_is_refused(decnef, tmp_path):
+    voxels, affine = images.load(decnef.runs[2])
+    mirrored = images.save(tmp_path / "mirrored.nii", voxels[::-1, ..., :12], affine)
+    assert "mirror image" in failure("decode", decnef.models[2], mirrored)
 
 
 def test_a_run_of_the_wrong_shape_is_refused(decnef, data):

@@ -51,8 +51,10 @@ TEST_CASE("sampling is exact on a ramp and clamps outside") {
 }
 
 TEST_CASE("the realigner recovers known motion whatever the gain") {
-  const SimulatedRun still(head(), quick_scan(1));
-  ScanSetup setup = quick_scan(2);
+  ScanSetup setup = quick_scan(1);
+  if (GENERATE(false, true)) setup.grid = centred_grid({127, 141, 90}, {1.5, 1.5, 1.5});
+  const SimulatedRun still(head(), setup);
+  setup.seed = 2;
   setup.position = {{1.2, -0.8, 1.5}, {0.02, -0.01, 0.015}};
   setup.gain = 1.7;
   const SimulatedRun moved(head(), setup);

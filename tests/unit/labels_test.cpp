@@ -52,6 +52,7 @@ TEST_CASE("unusable events get a message that names the cause") {
   };
   CHECK_THAT(message(kHeader + "0\t4000\ta\n8000\t4000\tb\n"), says("milliseconds"));
   CHECK_THAT(message(kHeader + "0\t8\ta\n4\t8\tb\n"), says("overlap"));
+  CHECK_THAT(message(kClean + "#DIV/0!\t2\ta\n"), says("line 4"));
   CHECK_THAT(message(kClean + "soon\t2\ta\n"), says("line 4"));
   CHECK_THAT(message(kClean + "3\t-2\ta\n"), says("negative"));
   CHECK_THAT(message(kClean + "15\t0\tpress\n"), says("'press' has no volumes"));

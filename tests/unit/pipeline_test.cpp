@@ -123,7 +123,7 @@ TEST_CASE("a session registers again only if the head was repositioned") {
 TEST_CASE("after a jump values are withheld and then right again") {
   ScanSetup setup = quick_scan(3, 120);
   const SimulatedRun run(head(), setup);
-  const double jump_mm = GENERATE(3.0, 12.0);
+  const double jump_mm = GENERATE(2.0, 12.0);
   setup.position.translation_mm.y() = jump_mm;
   const SimulatedRun moved(head(), setup);
   const Results results = play(run, [&](std::size_t i, Image& image) {
@@ -137,6 +137,32 @@ TEST_CASE("after a jump values are withheld and then right again") {
   CHECK(results[50].motion.value_or(HeadMotion()).translation_mm.y() ==
         Approx(jump_mm).margin(0.6));
   CHECK(accuracy(results, run, 50) > 0.8);
+}
+
+TEST_CASE("a global change of signal leaves decisions alone") {
+  const SimulatedRun run(head(), quick_scan(3, 40));
+  const Results stepped = play(run, [](std::size_t i, Image& image) {
+    if (i >= 20) image.array() *= 0.96F;
+  });
+  REQUIRE(stepped[25].status == Status::ok);
+  CHECK((stepped[25].decisions - play(run)[25].decisions).cwiseAbs().maxCoeff() < 0.01);
+}
+
+TEST_CASE("a stuck export gives no values") {
+  const SimulatedRun run(head(), quick_scan(3, 30));
+  const Results results = play(run, [&](std::size_t i, Image& image) {
+    if (i >= 20) image = run.render(20);
+  });
+  CHECK(std::ranges::count(results, Status::bad_volume, &Measurement::status) == 9);
+}
+
+TEST_CASE("a slice that stays lost does not end the run") {
+  const SimulatedRun run(head(), quick_scan(3, 40));
+  const Results results = play(run, [](std::size_t i, Image& image) {
+    if (i >= 20) image.array().tail(48 * 54) = std::numeric_limits<float>::quiet_NaN();
+  });
+  CHECK(results[20].status == Status::bad_volume);
+  CHECK(results.back().status == Status::ok);
 }
 
 TEST_CASE("one bad volume costs one value") {

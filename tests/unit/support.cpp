@@ -10,8 +10,8 @@ namespace boldloop::test {
 
 bool has_real_data() {
   if (std::filesystem::exists(BOLDLOOP_DATA)) return true;
-  if (std::getenv("CI") != nullptr)
-    FAIL("CI needs the real scans in " BOLDLOOP_DATA);  // NOLINT(*-mt-unsafe)
+  const bool in_ci = std::getenv("CI") != nullptr;  // NOLINT(*-mt-unsafe)
+  if (in_ci) FAIL("CI needs the real scans in " BOLDLOOP_DATA);
   WARN("SKIPPED: no real scans in " BOLDLOOP_DATA);
   return false;
 }
