@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -104,7 +105,47 @@ def compare_sizes() -> None:
               f"{1e6 * times['volume_ms'] / voxels:.2f} ns | {times['alignment_ms'] / 1000:.2f} s |")
 
 
-def main(folder: Path) -> None:
+def export_latencies_ms(folder: Path, files: list[Path], old_files: int, *words: str) -> Any:
+    """From each file's close to its row at a display, at an interval that polling cannot lock to."""
+    export = Path(tempfile.mkdtemp(dir=folder))
+    for i in range(old_files):
+        (export / f"old{i}.dcm").touch()
+    found = []
+    with Daemon(folder / "opennft.model", folder, "--watch", export, *words) as daemon:
+        display = daemon.listen()
+        for file in files:
+            time.sleep(0.107)
+            (export / file.name).write_bytes(file.read_bytes())
+            closed = time.perf_counter()
+            while display.stdout.readline().startswith("run"):
+                pass
+            found.append(1000 * (time.perf_counter() - closed))
+    finish(display, 1)
+    return np.array(found)
+
+
+def compare_exports(folder: Path) -> None:
+    with tarfile.open(DATA / "opennft/dicom.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    dicom, files = folder / "dicom", sorted(folder.glob("dicom/*"))
+    print("\n| Work | boldloop | Peer | Peer's time | Ratio |\n" + "|---" * 5 + "|")
+    for ending, compress in ((".nii", "n"), (".nii.gz", "y")):
+        ours = min(seconds(PROGRAM, "convert", dicom, "-o", folder / f"ours{ending}", "--force")
+                   for _ in range(5))
+        theirs = min(seconds("dcm2niix", "-z", compress, "-w", 1, "-f", "peer", "-o", folder, dicom)
+                     for _ in range(5))
+        report(f"`convert` to {ending}", ours, "`dcm2niix`", theirs, "s")
+    run("train", dicom, "--events", next(DATA.glob("opennft/*.tsv")), "-o", folder / "opennft.model")
+    theirs = 1000 / len(files) * seconds("3dvolreg", "-cubic", "-prefix", "NULL",
+                                         folder / "ours.nii", one_thread=True)
+    for mode, words in (("events", []), ("polling", ["--poll"])):
+        for old_files in (0, 50_000):
+            found = [export_latencies_ms(folder, files, old_files, *words) for _ in range(2)]
+            report(f"Close to decision, p99, {mode}, {old_files:,} old files",
+                   np.percentile(found, 99), "`3dvolreg -cubic`", theirs, "ms")
+
+
+def compare_decoding(folder: Path) -> None:
     print("| Work | boldloop | Peer | Peer's time | Ratio |\n" + "|---" * 5 + "|")
     compare_training(folder)
     compare_alignment(folder)
@@ -120,5 +161,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    parts = {"decoding": compare_decoding, "exports": compare_exports}
+    for part in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[part](Path(scratch))

@@ -8,7 +8,7 @@ set_source_files_properties(base/version.cpp PROPERTIES
 boldloop_layer(imaging imaging
   PUBLIC boldloop_base Eigen3::Eigen Boost::headers
   PRIVATE hwy::hwy external::itk external::nifti2 ZLIB::ZLIB)
-boldloop_layer(scanner scanner PUBLIC boldloop_imaging)
+boldloop_layer(scanner scanner PUBLIC boldloop_imaging PRIVATE ${DCMTK_PARTS})
 boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)
 boldloop_layer(store store
   PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats

@@ -5,6 +5,7 @@
 /// Each adds one command to the program, and lives in the file of that name.
 namespace boldloop::cli {
 
+void add_convert(Command program);
 void add_decode(Command program);
 void add_demo(Command program);
 void add_evaluate(Command program);

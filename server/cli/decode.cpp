@@ -13,14 +13,14 @@ namespace {
 struct Arguments {
   Path model;
   std::vector<Path> runs;
-  RunTiming timing;
+  RunOptions reading;
   bool allow_other_head = false;
 };
 
 /// Returns why the run failed, or nothing.
 std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& pipeline,
                        const std::vector<std::string>& classes) {
-  Commentary commentary(run.path.filename().string(), /*with_refusals=*/false);
+  Commentary commentary(run.name, /*with_refusals=*/false);
   std::string failure =
       "no volume got a value; the run is blank, too short or never steady. Check that it is a "
       "whole BOLD run.";
@@ -45,7 +45,7 @@ std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& 
 
 void run(const Arguments& arguments) {
   const auto model = read_model(arguments.model).model;
-  const std::vector<RecordedRun> runs = open_runs(arguments.runs, arguments.timing);
+  const std::vector<RecordedRun> runs = open_runs(arguments.runs, arguments.reading);
   Pipeline pipeline(model, arguments.allow_other_head);
   fmt::print("{}\n", decision_header(model->classes));
   std::string failures;
@@ -65,8 +65,11 @@ void add_decode(Command program) {
       "decode", "Decode recorded runs as one session, and print a row for each volume.");
   Arguments& arguments = command.runs(run);
   command.option("MODEL", "", arguments.model, "A model file.").required();
-  command.option("RUN", "", arguments.runs, "4D NIfTI files, in the order scanned.").required();
-  add_timing_option(command, arguments.timing);
+  command
+      .option("RUN", "", arguments.runs,
+              "4D NIfTI files or folders of scanner files, in the order scanned.")
+      .required();
+  add_run_options(command, arguments.reading);
   command.flag("--allow-other-head", arguments.allow_other_head,
                "Decode even if the head does not look like the model's.");
 }

@@ -2,9 +2,11 @@
 #include "base/hash.hpp"
 #include "base/log.hpp"
 #include "base/stop_signal.hpp"
+#include "cli/bridge.hpp"
 #include "cli/commands.hpp"
 #include "cli/playback.hpp"
 #include "cli/shared_options.hpp"
+#include "offline/rehearsal.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -15,16 +17,17 @@ struct Arguments {
   std::string speed = "1";
   std::string session_id;
   std::string run_id;
-  RunTiming timing;
+  RunOptions reading;
+  bool follow = false;
+  Path to;
+  bool force = false;
 };
 
-void run(const Arguments& arguments) {
-  const double speed = parse_speed(arguments.speed);
-  const RecordedRun run = open_run(arguments.run, arguments.timing);
+void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
   v1::RunKey key;
   key.set_session(arguments.session_id);
   key.set_run(arguments.run_id.empty() ? random_suffix() : arguments.run_id);
-  catch_stop_signals();
+
   const v1::Acknowledgement last = play_run(run, arguments.endpoint, key, speed);
   log::info("Session {}, run {}: {} of {} volumes had a value.", last.key().session(),
             last.key().run(), last.decided_volumes(), last.next_volume());
@@ -41,21 +44,48 @@ void run(const Arguments& arguments) {
   });
 }
 
+void run(const Arguments& arguments) {
+  const double speed = parse_speed(arguments.speed);
+  if (arguments.follow) {
+    if (!arguments.to.empty() || !arguments.run_id.empty() || arguments.reading.series) {
+      throw Error(
+          "--follow sends every run to the daemon, so it takes no --to, --run or --series.");
+    }
+    catch_stop_signals();
+    follow_export(arguments.run, arguments.reading.exports, arguments.endpoint,
+                  arguments.session_id);
+    return;
+  }
+  const RecordedRun run = open_run(arguments.run, arguments.reading);
+  catch_stop_signals();
+  if (arguments.to.empty()) {
+    stream(run, speed, arguments);
+  } else {
+    rehearse(run, arguments.to, speed, arguments.force);
+  }
+}
+
 }  // namespace
 
 void add_send(Command program) {
-  Command command =
-      program.subcommand("send", "Play the scanner: stream a recorded run to the daemon.");
+  Command command = program.subcommand(
+      "send", "The scanner's side: stream a recorded run, or a live export, to the daemon.");
   Arguments& arguments = command.runs(run);
-  command.option("RUN", "", arguments.run, "A 4D NIfTI file.").required();
+  command.option("RUN", "", arguments.run, "A 4D NIfTI file or a folder of scanner files.")
+      .required();
+  command.flag("--follow", arguments.follow,
+               "RUN is a scanner's export folder: send the runs that appear in it from now on.");
+  command.option("--to", "DIR", arguments.to,
+                 "Play the run's files into this folder, and not to the daemon.");
   add_server_option(command, arguments.endpoint);
   command.option("--speed", "N", arguments.speed, "Send N volumes in each TR, or 'max'.");
-  command.option(
-      "--session", "ID", arguments.session_id,
-      "By default, the open session of the same BIDS subject and session, or a new one.");
+  command.option("--session", "ID", arguments.session_id,
+                 "By default, the open session of the same scanner study, or a new one.");
   command.option("--run", "ID", arguments.run_id,
                  "By default a new id. The same id again resumes a run whose sender was killed.");
-  add_timing_option(command, arguments.timing);
+  add_run_options(command, arguments.reading);
+  add_watch_flags(command, arguments.reading.exports);
+  add_force_flag(command, arguments.force);
 }
 
 }  // namespace boldloop::cli

@@ -6,7 +6,9 @@
 #include "base/stop_signal.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
 #include "net/grpc_server.hpp"
+#include "net/scanner_routes.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -17,6 +19,11 @@ struct Arguments {
   std::string grpc;
   Path data_dir;
   std::string target;
+  Path watch;
+  std::string dicom;
+  std::string vsend;
+  /// An echo of 0 stands for "not given".
+  ExportOptions exports{.echo = 0};
 };
 
 SessionSettings settings_from(const Arguments& arguments) {
@@ -25,6 +32,14 @@ SessionSettings settings_from(const Arguments& arguments) {
   if (!arguments.grpc.empty()) site.grpc = arguments.grpc;
   if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
   if (!arguments.target.empty()) site.target = arguments.target;
+  if (!arguments.watch.empty()) site.watch = arguments.watch;
+  if (!arguments.dicom.empty()) site.dicom = arguments.dicom;
+  if (!arguments.vsend.empty()) site.vsend = arguments.vsend;
+  const ExportOptions& given = arguments.exports;
+  if (given.echo > 0) site.exports.echo = given.echo;
+  site.exports.repetition_time_s = given.repetition_time_s;
+  site.exports.poll = given.poll;
+  site.exports.any_series = given.any_series;
   if (site.model.empty()) throw Error("there is no model to serve. Give one with --model.");
 
   SessionSettings settings{.site = site,
@@ -62,12 +77,16 @@ void run(const Arguments& arguments) {
 
   Registry registry(settings);
   const GrpcServer server(settings.site.grpc, registry);
+  auto routes = std::make_unique<ScannerRoutes>(registry);
   log::show_timestamps();
   log::info("serving {} ({}) on {}", settings.site.model.string(),
             listed(settings.model->model->classes), server.address());
   fmt::print("grpc {}\n", server.address());
+  if (routes->dicom() != nullptr) fmt::print("dicom {}\n", routes->dicom()->address());
+  if (routes->vsend() != nullptr) fmt::print("vsend {}\n", routes->vsend()->address());
   static_cast<void>(std::fflush(stdout));
   sleep_unless_stopped(Clock::time_point::max());
+  routes.reset();
   registry.close();
 }
 
@@ -75,7 +94,7 @@ void run(const Arguments& arguments) {
 
 void add_serve(Command program) {
   Command command = program.subcommand(
-      "serve", "Run the daemon until it is interrupted. It prints its address once it is ready.");
+      "serve", "Run the daemon until it is interrupted. It prints its addresses once it is ready.");
   Arguments& arguments = command.runs(run);
   const SiteConfig defaults;
   command.option("--model", "MODEL", arguments.model, "The model to serve.");
@@ -87,6 +106,12 @@ void add_serve(Command program) {
   command.option(
       "--data-dir", "DIR", arguments.data_dir,
       fmt::format("Where sessions are recorded; by default {}.", defaults.data_dir.string()));
+  command.option("--watch", "DIR", arguments.watch,
+                 "Take the runs that appear under a scanner's export folder.");
+  command.option("--dicom", "HOST:PORT", arguments.dicom, "Take runs by DICOM C-STORE.");
+  command.option("--vsend", "HOST:PORT", arguments.vsend, "Take runs by Siemens vsend.");
+  add_export_options(command, arguments.exports);
+  add_watch_flags(command, arguments.exports);
   command.option("--target", "CLASS", arguments.target,
                  "The class whose probability is the feedback value; by default the decoded one.");
 }

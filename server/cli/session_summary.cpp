@@ -20,6 +20,7 @@ void print_session_summary(const v1::SessionStatus& session) {
                  100 * run.alignment().retained_weight());
     }
     fmt::print("\n");
+    for (const std::string& alarm : run.alarms()) fmt::print("    ALARM: {:?}\n", alarm);
   }
 }
 

@@ -8,11 +8,25 @@ void add_server_option(Command command, client::Endpoint& endpoint) {
   command.option("--server", "HOST:PORT", endpoint.address, "The daemon's gRPC address.");
 }
 
-void add_timing_option(Command command, RunTiming& timing) {
+void add_export_options(Command command, ExportOptions& options) {
   command
-      .option("--tr", "SECONDS", timing.repetition_time_s,
+      .option("--tr", "SECONDS", options.repetition_time_s,
               "The TR, if the files' is wrong or missing.")
       .range(RunInfo::kShortestTrS, RunInfo::kLongestTrS);
+  command.option("--echo", "NUMBER", options.echo, "The echo to use of a multi-echo series.")
+      .range(1, 32);
+}
+
+void add_run_options(Command command, RunOptions& options) {
+  add_export_options(command, options.exports);
+  command.option("--series", "NUMBER", options.series,
+                 "The series to use of a folder that has several runs.");
+}
+
+void add_watch_flags(Command command, ExportOptions& options) {
+  command.flag("--poll", options.poll, "Do without change events, as on a share that has none.");
+  command.flag("--any-series", options.any_series,
+               "Also take EPI series that look like a reference or a field map.");
 }
 
 void add_json_flag(Command command, bool& json) { command.flag("--json", json, "Print JSON."); }
@@ -21,10 +35,10 @@ void add_force_flag(Command command, bool& force) {
   command.flag("--force", force, "Replace output that already exists.");
 }
 
-std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunTiming& timing) {
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options) {
   std::vector<RecordedRun> runs;
   runs.reserve(paths.size());
-  for (const Path& path : paths) runs.push_back(open_run(path, timing));
+  for (const Path& path : paths) runs.push_back(open_run(path, options));
   return runs;
 }
 

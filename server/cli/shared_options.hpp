@@ -7,12 +7,14 @@
 namespace boldloop::cli {
 
 void add_server_option(Command command, client::Endpoint& endpoint);
-void add_timing_option(Command command, RunTiming& timing);
+void add_run_options(Command command, RunOptions& options);
+void add_export_options(Command command, ExportOptions& options);
+void add_watch_flags(Command command, ExportOptions& options);
 void add_json_flag(Command command, bool& json);
 void add_force_flag(Command command, bool& force);
 
 /// Opens them all, so that a mistake in the last is found before any work.
-std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunTiming& timing);
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options);
 
 /// Throws, before any work, if `path` cannot be written or would be replaced without `force`.
 void check_output(const Path& path, bool force);

@@ -5,7 +5,8 @@
 namespace boldloop::cli {
 
 void TrainingArguments::declare(Command command) {
-  command.option("RUN", "", runs, "4D NIfTI files of one person.").required();
+  command.option("RUN", "", runs, "4D NIfTI files or folders of scanner files, of one person.")
+      .required();
   command.option("--classifier", "NAME", classifier, "svm, a linear support vector machine.")
       .choices({"svm"});
   command
@@ -22,7 +23,7 @@ void TrainingArguments::declare(Command command) {
       .range(-30, 30);
   command.option("--mask", "FILE", options.mask_file,
                  "The voxels to use, on any grid in the first run's space. By default, the brain.");
-  add_timing_option(command, timing);
+  add_run_options(command, reading);
 
   FixedSettings& fixed = options.fixed;
   command.option("--fwhm-mm", "MM", fixed.fwhm_mm, "Fix the smoothing.").range(0, 20);

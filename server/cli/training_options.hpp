@@ -8,13 +8,13 @@ namespace boldloop::cli {
 /// What `train` and `evaluate` have in common.
 struct TrainingArguments {
   std::vector<Path> runs;
-  RunTiming timing;
+  RunOptions reading;
   LabelOptions labels;
   std::string classifier = "svm";
   TrainingOptions options;
 
   void declare(Command command);
-  [[nodiscard]] LabelledRuns load() const { return label_runs(open_runs(runs, timing), labels); }
+  [[nodiscard]] LabelledRuns load() const { return label_runs(open_runs(runs, reading), labels); }
 };
 
 /// The options that fix these settings.

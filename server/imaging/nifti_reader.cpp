@@ -15,12 +15,37 @@ constexpr std::int64_t kMaxVolumes = 100000;
 
 using LibraryHeader = std::unique_ptr<nifti_image, decltype(&nifti_image_free)>;
 
+/// The library drops the two fields in which SPM keeps the origin and the scale.
+void complete_analyze(nifti_image& header) {
+  nifti_analyze75 raw{};
+  if (std::fread(&raw, sizeof raw, 1, open_file(header.fname, "rb").get()) != 1)
+    throw Error("its header is cut short.");
+  std::array<std::int16_t, 3> origin{};
+  std::memcpy(origin.data(), raw.originator, sizeof origin);
+  if (header.byteorder != nifti_short_order()) {
+    nifti_swap_as_analyze(&raw);
+    nifti_swap_2bytes(3, origin.data());
+  }
+  header.scl_slope = std::isfinite(raw.funused1) ? raw.funused1 : 0;
+  header.scl_inter = std::isfinite(raw.funused2) ? raw.funused2 : 0;
+  header.sform_code = NIFTI_XFORM_SCANNER_ANAT;
+  header.sto_xyz = {};
+  const bool has_origin = origin != std::array<std::int16_t, 3>{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double step = std::abs(header.pixdim[axis + 1]) * (axis == 0 ? -1 : 1);
+    header.sto_xyz.m[axis][axis] = step;
+    header.sto_xyz.m[axis][3] =
+        -step * (has_origin ? origin[axis] - 1 : static_cast<double>(header.dim[axis + 1] - 1) / 2);
+  }
+}
+
 LibraryHeader parse_header(const Path& path) {
   [[maybe_unused]] static const bool quiet = (nifti_set_debug_level(0), true);
   LibraryHeader header(nifti_image_read(path.c_str(), /*read_data=*/0), nifti_image_free);
   if (!header) {
     throw Error("not a NIfTI file, or its header is damaged. Give a .nii, .nii.gz or .hdr file.");
   }
+  if (header->nifti_type == NIFTI_FTYPE_ANALYZE) complete_analyze(*header);
   return header;
 }
 
@@ -62,11 +87,12 @@ NiftiHeader summarise(const nifti_image& header) {
   if (header.time_units == NIFTI_UNITS_MSEC) to_seconds = 1e-3;
   if (header.time_units == NIFTI_UNITS_USEC) to_seconds = 1e-6;
   // NIfTI-1 holds a float; rounding to the microsecond gives back the 0.8 that was meant.
-  const double step = header.ndim >= 4 ? header.dt * (to_seconds > 0 ? to_seconds : 1) : 0;
+  const double step = header.dt * (to_seconds > 0 ? to_seconds : 1);
   return {.grid = grid_of(header),
           .volume_count = static_cast<std::size_t>(volumes),
           .time_step = std::round(step * 1e6) / 1e6,
-          .has_time_unit = to_seconds > 0};
+          .has_time_unit = to_seconds > 0,
+          .has_time_axis = header.ndim >= 4};
 }
 
 template <typename Stored>

@@ -15,10 +15,12 @@ struct NiftiHeader {
   /// The step along the fourth axis; in seconds if the header gives a unit of time.
   double time_step = 0;
   bool has_time_unit = false;
+  bool has_time_axis = false;
 };
 
 /// Reads NIfTI-1 and NIfTI-2 one volume at a time: plain, gzipped or as a header and image pair, in
-/// either byte order. Geometry comes from the sform, or else the qform.
+/// either byte order. Geometry comes from the sform, or else the qform. Analyze 7.5 has neither,
+/// and is read as SPM does: stored right to left, with its origin and scale.
 class NiftiReader {
  public:
   explicit NiftiReader(const Path& path);

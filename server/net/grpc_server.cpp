@@ -1,14 +1,12 @@
 #include "net/grpc_server.hpp"
 
-#include <regex>
-
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "base/log.hpp"
+#include "net/address.hpp"
 #include "net/services.hpp"
 
 namespace boldloop {
@@ -16,15 +14,6 @@ namespace {
 
 constexpr int kLargestMessageBytes = Grid::kMaxVoxels * sizeof(float) + kMegabyte;
 constexpr int kKeepaliveMs = 10000;
-
-std::string host_of(const std::string& address) {
-  static const std::regex pattern(R"(([\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\]):(\d{1,5}))");
-  std::smatch parts;
-  if (!std::regex_match(address, parts, pattern) || std::stoi(parts[2]) > UINT16_MAX) {
-    throw Error("{:?} is no address. Give HOST:PORT, such as {}.", address, kDefaultGrpcAddress);
-  }
-  return parts[1];
-}
 
 }  // namespace
 
@@ -36,13 +25,13 @@ struct GrpcServer::State {
 GrpcServer::GrpcServer(const std::string& address, Registry& registry)
     : state_(new State{.services = {make_scanner_service(registry), make_display_service(registry),
                                     make_operator_service(registry)}}) {
-  const std::string host = host_of(address);
+  Address bound = Address::parse(address);
   gpr_set_log_function([](gpr_log_func_args*) {});  // Our own message says what failed.
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  int port = 0;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &bound.port);
   // Otherwise a second daemon would silently take half of the connections.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
@@ -62,10 +51,8 @@ GrpcServer::GrpcServer(const std::string& address, Registry& registry)
     state_->server->GetHealthCheckService()->SetServingStatus(
         fmt::format("boldloop.v1.{}Service", role), true);
   }
-  address_ = fmt::format("{}:{}", host, port);
-  if (host != "localhost" && host != "[::1]" && !host.starts_with("127.")) {
-    log::warning("anyone who can reach {} can send runs and read decisions.", address_);
-  }
+  address_ = bound.text();
+  bound.warn_if_exposed();
 }
 
 GrpcServer::~GrpcServer() {

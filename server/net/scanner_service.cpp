@@ -22,6 +22,7 @@ void write_acknowledgements(const std::stop_token& stop, const RunLog& run, Stre
 bool read_run(Stream& stream, RunFeed& feed) {
   for (v1::ScannerMessage message; stream.Read(&message);) {
     if (message.has_volume()) feed.send(std::move(*message.mutable_volume()));
+    if (message.has_alarm()) feed.raise_alarm(message.alarm().text());
     if (message.has_gap()) feed.skip_to(message.gap().next_volume());
     if (message.has_start() && message.start().key().run() != feed.run().started().key().run()) {
       throw Error("a call carries one run. End this one, and call again for the next.");

@@ -45,7 +45,7 @@ std::vector<Split> make_splits(const LabelledRuns& data) {
   std::vector<Split> splits;
   splits.reserve(data.runs.size());
   for (std::size_t i = 0; i < data.runs.size(); ++i) {
-    splits.push_back({.name = data.runs[i].path.filename().string(), .run = i});
+    splits.push_back({.name = data.runs[i].name, .run = i});
   }
   return splits;
 }

@@ -18,7 +18,7 @@ v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set,
   provenance.set_classifier("svm");
   for (std::size_t i = 0; i < data.runs.size(); ++i) {
     v1::TrainingRun& run = *provenance.add_runs();
-    run.set_file_name(data.runs[i].path.filename().string());
+    run.set_file_name(data.runs[i].name);
     run.set_hash(set.runs[i].sampled->hash);
     run.set_volumes(data.runs[i].volume_count);
     run.set_repetition_time_s(data.runs[i].info.repetition_time_s);

@@ -45,6 +45,10 @@ void Conductor::handle(SessionInput input) {
     return;
   } else if (record.has_volume()) {
     if (record.volume().number() >= next_volume_) take_volume(std::move(input));
+  } else if (record.has_alarm()) {
+    if (!run_->add_alarm(record.alarm().text())) return;
+    log::error("{}: ALARM: {:?}", run_name_, record.alarm().text());
+    journal_->append(std::move(input.record), [] {});
   } else if (record.has_gap()) {
     skip_to(record.gap().next_volume());
   } else if (record.run_ended().outcome() == v1::RUN_OUTCOME_ABORTED) {

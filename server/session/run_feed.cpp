@@ -47,6 +47,14 @@ void RunFeed::skip_to(std::uint32_t next_volume) {
   session_->submit(run_, std::move(record));
 }
 
+void RunFeed::raise_alarm(const std::string& text) {
+  constexpr std::size_t kLongest = 500;
+  if (text.size() > kLongest) throw Error("an alarm has at most {} bytes.", kLongest);
+  v1::JournalRecord record;
+  record.mutable_alarm()->set_text(text);
+  session_->submit(run_, std::move(record));
+}
+
 void RunFeed::end(v1::RunOutcome outcome) {
   v1::JournalRecord record;
   record.mutable_run_ended()->set_outcome(outcome);

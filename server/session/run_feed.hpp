@@ -18,6 +18,7 @@ class RunFeed {
   [[nodiscard]] const RunLog& run() const { return *run_; }
   void send(v1::Volume volume);
   void skip_to(std::uint32_t next_volume);
+  void raise_alarm(const std::string& text);
   void end(v1::RunOutcome outcome);
 
  private:

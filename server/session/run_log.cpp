@@ -1,5 +1,7 @@
 #include "session/run_log.hpp"
 
+#include <algorithm>
+
 #include "session/conflict.hpp"
 #include "store/session_record.hpp"
 
@@ -47,6 +49,15 @@ void RunLog::set_alignment(const v1::Alignment& alignment) {
   const std::lock_guard lock(mutex_);
   *status_.mutable_alignment() = alignment;
   status_.clear_refusal();
+}
+
+bool RunLog::add_alarm(const std::string& text) {
+  constexpr int kMostAlarms = 32;
+  const std::lock_guard lock(mutex_);
+  if (status_.alarms_size() == kMostAlarms || std::ranges::count(status_.alarms(), text) > 0)
+    return false;
+  status_.add_alarms(text);
+  return true;
 }
 
 v1::RunEnded RunLog::end(v1::RunOutcome outcome) {

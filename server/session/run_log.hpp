@@ -28,6 +28,8 @@ class RunLog {
   /// Updates must be numbered 0, 1, 2 and so on.
   void publish(const v1::VolumeUpdate& update);
   void set_alignment(const v1::Alignment& alignment);
+  /// Returns false if it repeats one, or the run has too many.
+  bool add_alarm(const std::string& text);
   v1::RunEnded end(v1::RunOutcome outcome);
   /// The update for `volume`, or the end of the run if there will be none. Nothing at the deadline.
   [[nodiscard]] std::optional<v1::DisplayMessage> wait_for(std::uint32_t volume,

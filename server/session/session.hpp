@@ -31,7 +31,7 @@ class Session {
 
   /// Returns the existing run if `start` repeats one. Null if the session has closed.
   std::shared_ptr<RunLog> start_run(v1::RunStart start, const RunInfo& info);
-  /// Waits while the queue is full. Takes a volume, a gap or a run's end.
+  /// Waits while the queue is full. Takes a volume, a gap, an alarm or a run's end.
   void submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
   void wait_for_disk(Clock::time_point deadline) { journal_.wait_for_room(deadline); }
   void allow_other_head(const v1::AllowOtherHeadRequest& request);

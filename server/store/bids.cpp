@@ -66,7 +66,7 @@ std::map<std::string, std::string> bids_entities(const Path& file) {
 }
 
 std::optional<Path> find_events_file(const Path& run) {
-  std::string stem = stem_of(run);
+  std::string stem = fs::is_directory(run) ? run.filename().string() : stem_of(run);
   if (stem.ends_with("_bold")) boost::erase_last(stem, "_bold");
   const auto files = applicable_files(run, run.parent_path() / (stem + "_events.tsv"), "events");
   if (files.empty()) return std::nullopt;

@@ -5,7 +5,9 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "scanner/file_reader.hpp"
 #include "scanner/nifti_source.hpp"
+#include "scanner/recorded_export.hpp"
 #include "store/bids.hpp"
 
 namespace boldloop {
@@ -21,14 +23,14 @@ std::optional<double> as_seconds(double stated, const Path& path) {
   return stated / 1000;
 }
 
-double repetition_time_of(const Path& path, const NiftiHeader& header, const RunTiming& timing) {
-  if (timing.repetition_time_s) return *timing.repetition_time_s;
+double repetition_time_of(const Path& path, const NiftiHeader& header, const RunOptions& options) {
+  if (options.exports.repetition_time_s) return *options.exports.repetition_time_s;
   // Many programs write a step of 1 without a unit when they do not know it.
   const bool header_knows = header.has_time_unit || header.time_step != 1;
   const auto sidecar = sidecar_repetition_time(path);
   const auto seconds = as_seconds(sidecar.value_or(header_knows ? header.time_step : 0), path);
   if (!seconds) {
-    if (timing.fallback_s) return *timing.fallback_s;
+    if (options.fallback_tr_s) return *options.fallback_tr_s;
     throw Error(
         "{}: its TR is unknown; the {} gives {:g}{}. Give it in seconds with --tr, or as "
         "RepetitionTime in a JSON sidecar.",
@@ -50,17 +52,50 @@ std::string study_of(const Path& path) {
   return hash_hex(fmt::format("{}/{}", entities["sub"], entities["ses"])).substr(0, 16);
 }
 
+class ExportSource : public VolumeSource {
+ public:
+  explicit ExportSource(std::shared_ptr<const RecordedExport> run) : run_(std::move(run)) {}
+
+  std::optional<NumberedVolume> next() override {
+    if (next_ == run_->volumes.size()) return std::nullopt;
+    return run_->volumes[next_++];
+  }
+
+ private:
+  std::shared_ptr<const RecordedExport> run_;
+  std::size_t next_ = 0;
+};
+
+RecordedRun open_export(const Path& path, const RunOptions& options) {
+  const auto run =
+      std::make_shared<RecordedExport>(read_export(path, options.exports, options.series));
+  if (!RunInfo::is_plausible_tr(run->info.repetition_time_s)) {
+    if (!options.fallback_tr_s)
+      throw Error("{}: its files give no usable TR. Give it in seconds with --tr.", path.string());
+    run->info.repetition_time_s = *options.fallback_tr_s;
+  }
+  return {.path = path.has_filename() ? path : path.parent_path(),
+          .name = run->name,
+          .info = run->info,
+          .volume_count = run->volumes.back().number + std::size_t{1},
+          .open = [run] { return std::make_unique<ExportSource>(run); },
+          .files = run->files};
+}
+
 }  // namespace
 
-RecordedRun open_run(const Path& path, const RunTiming& timing) {
+RecordedRun open_run(const Path& path, const RunOptions& options) {
+  if (std::filesystem::is_directory(path) || is_vendor_file(path))
+    return open_export(path, options);
   const NiftiHeader header = NiftiReader(path).header();
   if (header.volume_count < 2) {
     throw Error("{}: it holds one volume of {}, but a run is a 4D image. Give the whole series.",
                 path.string(), header.grid.shape());
   }
   return {.path = path,
+          .name = path.filename().string(),
           .info = {.grid = header.grid,
-                   .repetition_time_s = repetition_time_of(path, header, timing),
+                   .repetition_time_s = repetition_time_of(path, header, options),
                    .study = study_of(path)},
           .volume_count = header.volume_count,
           .open = [path] { return std::make_unique<NiftiSource>(path); }};

@@ -26,6 +26,7 @@ void add_to_run(const v1::JournalRecord& record, v1::RunStatus& run,
     *run.mutable_alignment() = record.alignment();
     run.clear_refusal();
   }
+  if (record.has_alarm()) run.add_alarms(record.alarm().text());
   if (record.has_run_ended()) run.set_outcome(record.run_ended().outcome());
 }
 

@@ -1,5 +1,10 @@
 #include "store/site_config.hpp"
 
+#include <functional>
+#include <map>
+#include <ranges>
+#include <vector>
+
 #include <toml++/toml.h>
 
 #include "base/error.hpp"
@@ -21,24 +26,32 @@ double seconds_of(const toml::node& node) {
   throw Error("it must be a number of seconds above 0 and up to {}.", kLongestS);
 }
 
+int echo_of(const toml::node& node) {
+  const int echo = node.value_or(0);
+  if (echo < 1) throw Error("it must be a whole number from 1.");
+  return echo;
+}
+
 void set(SiteConfig& config, const std::string& key, const toml::node& node, const Path& folder) {
-  if (key == "grpc") {
-    config.grpc = text_of(node);
-  } else if (key == "data_dir") {
-    config.data_dir = folder / text_of(node);
-  } else if (key == "model") {
-    config.model = folder / text_of(node);
-  } else if (key == "target") {
-    config.target = text_of(node);
-  } else if (key == "sender_timeout_s") {
-    config.sender_timeout_s = seconds_of(node);
-  } else if (key == "session_timeout_s") {
-    config.session_timeout_s = seconds_of(node);
-  } else {
-    throw Error(
-        "no such setting. The settings are grpc, data_dir, model, target, "
-        "sender_timeout_s and session_timeout_s.");
+  const std::map<std::string, std::function<void()>> setters{
+      {"data_dir", [&] { config.data_dir = folder / text_of(node); }},
+      {"dicom", [&] { config.dicom = text_of(node); }},
+      {"echo", [&] { config.exports.echo = echo_of(node); }},
+      {"export_timeout_s", [&] { config.exports.timeout_s = seconds_of(node); }},
+      {"grpc", [&] { config.grpc = text_of(node); }},
+      {"model", [&] { config.model = folder / text_of(node); }},
+      {"sender_timeout_s", [&] { config.sender_timeout_s = seconds_of(node); }},
+      {"session_timeout_s", [&] { config.session_timeout_s = seconds_of(node); }},
+      {"settle_s", [&] { config.exports.settle_s = seconds_of(node); }},
+      {"target", [&] { config.target = text_of(node); }},
+      {"vsend", [&] { config.vsend = text_of(node); }},
+      {"watch", [&] { config.watch = folder / text_of(node); }}};
+  if (!setters.contains(key)) {
+    const auto names = std::views::keys(setters);
+    throw Error("no such setting. The settings are {}.",
+                listed(std::vector(names.begin(), names.end())));
   }
+  setters.at(key)();
 }
 
 }  // namespace

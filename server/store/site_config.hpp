@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/files.hpp"
+#include "scanner/export_options.hpp"
 
 namespace boldloop {
 
@@ -14,6 +15,10 @@ struct SiteConfig {
   Path data_dir = "boldloop-data";
   Path model;
   std::string target;
+  Path watch;
+  std::string dicom;
+  std::string vsend;
+  ExportOptions exports;
   double sender_timeout_s = 120;
   double session_timeout_s = 3600;
 };

@@ -1,9 +1,11 @@
 import os
 import shutil
+import tarfile
 from types import SimpleNamespace
 
 import pytest
 
+import images
 from program import DATA, Daemon, run
 
 
@@ -49,3 +51,20 @@ def decnef(data, tmp_path_factory):
         run("train", *(r for r in runs if r != held_out), "-o", folder / held_out.name)
     return SimpleNamespace(runs=runs, models=[folder / r.name for r in runs],
                            stranger=data / "decnef/other_person_8_volumes.nii.gz")
+
+
+@pytest.fixture(scope="session")
+def opennft(data, tmp_path_factory):
+    """The exported run, its conversion, a model trained on that, and the model's decisions."""
+    folder = tmp_path_factory.mktemp("opennft")
+    with tarfile.open(data / "opennft/dicom.tar.xz") as archive:
+        archive.extractall(folder)
+    scan = SimpleNamespace(folder=folder / "dicom", files=sorted(folder.glob("dicom/*")),
+                           nifti=folder / "run.nii", model=folder / "model",
+                           events=data / "opennft/sub-1_task-nfb_events.tsv")
+    run("convert", scan.folder, "-o", scan.nifti)
+    run("train", scan.nifti, "--events", scan.events, "-o", scan.model)
+    scan.decisions = run("decode", scan.model, scan.nifti)
+    scan.voxels = images.load(scan.nifti)[0]
+    yield scan
+    shutil.rmtree(folder)

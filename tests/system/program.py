@@ -1,11 +1,16 @@
 """Drives the built program as a user does."""
 
 import csv
+import functools
+import importlib
 import io
 import json
 import os
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("BOLDLOOP", SOURCE / "build/bin/boldloop")
@@ -44,6 +49,20 @@ def failure(*words, code=1):
 
 def rows(table):
     return list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+
+
+@functools.cache
+def generated_messages():
+    """Python classes for the .proto files, straight from protoc."""
+    protos = list((SOURCE / "proto/boldloop/v1").iterdir())
+    names = {}
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["protoc", "-I", SOURCE / "proto", f"--python_out={folder}", *protos],
+                       check=True)
+        sys.path.insert(0, folder)
+        for proto in protos:
+            names.update(vars(importlib.import_module(f"boldloop.v1.{proto.stem}_pb2")))
+    return SimpleNamespace(**names)
 
 
 def events_of(bold):

@@ -1,28 +1,16 @@
 """The daemon through a client that knows only the .proto files."""
 
-import importlib
-import subprocess
-import sys
-from types import SimpleNamespace
-
 import grpc
 import numpy as np
 import pytest
 
 import images
-from program import SOURCE, Daemon, rows, run
+from program import Daemon, generated_messages, rows, run
 
 
 @pytest.fixture(scope="module")
-def v1(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("generated")
-    subprocess.run(["protoc", "-I", SOURCE / "proto", f"--python_out={folder}",
-                    *(SOURCE / "proto/boldloop/v1").iterdir()], check=True)
-    sys.path.insert(0, str(folder))
-    names = {}
-    for name in ("common", "scanner", "display"):
-        names.update(vars(importlib.import_module(f"boldloop.v1.{name}_pb2")))
-    return SimpleNamespace(**names)
+def v1():
+    return generated_messages()
 
 
 class Client:

@@ -96,7 +96,7 @@ TEST_CASE("the TR comes from the nearest sidecar and is never guessed") {
 
   const Path untimed = write_run(folder / "untimed.nii", 0);
   CHECK_THAT(error_of([&] { open_run(untimed); }), says("--tr"));
-  CHECK(open_run(untimed, {.repetition_time_s = 1.2}).info.repetition_time_s == 1.2);
+  CHECK(open_run(untimed, {.exports = {.repetition_time_s = 1.2}}).info.repetition_time_s == 1.2);
 }
 
 TEST_CASE("events files are found by BIDS inheritance and never from another run") {

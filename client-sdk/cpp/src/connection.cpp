@@ -23,6 +23,8 @@ Connection::Connection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
   }
 }
 
+void require_daemon(const Endpoint& endpoint) { const Connection trial(endpoint); }
+
 void Connection::check(const grpc::Status& status) const {
   if (!status.ok()) throw Error(endpoint_.address + ": " + status.error_message());
 }

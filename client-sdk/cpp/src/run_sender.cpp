@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "boldloop/v1/scanner.grpc.pb.h"
 #include "connection.hpp"
@@ -106,6 +107,12 @@ void RunSender::send(v1::Volume volume) {
 void RunSender::skip_to(std::uint32_t next_volume) {
   v1::ScannerMessage message;
   message.mutable_gap()->set_next_volume(next_volume);
+  state_->write(std::move(message));
+}
+
+void RunSender::raise_alarm(const std::string& text) {
+  v1::ScannerMessage message;
+  message.mutable_alarm()->set_text(text);
   state_->write(std::move(message));
 }
 

@@ -1,5 +1,7 @@
 #include "boldloop/client/subscription.hpp"
 
+#include <utility>
+
 #include "boldloop/v1/display.grpc.pb.h"
 #include "connection.hpp"
 

@@ -21,4 +21,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Throws Error unless something answers there.
+void require_daemon(const Endpoint& endpoint);
+
 }  // namespace boldloop::client

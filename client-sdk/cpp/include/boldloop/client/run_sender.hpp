@@ -21,6 +21,8 @@ class RunSender {
   void send(v1::Volume volume);
   /// Says that no volume below `next_volume` is still to come.
   void skip_to(std::uint32_t next_volume);
+  /// Tells the operator, and the journal, of trouble with the export.
+  void raise_alarm(const std::string& text);
   /// Waits until the whole run is decoded and on disk, and returns the last acknowledgement.
   v1::Acknowledgement finish(v1::RunOutcome outcome = v1::RUN_OUTCOME_COMPLETE);
   /// The latest acknowledgement so far.

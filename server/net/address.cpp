@@ -1,0 +1,27 @@
+#include "net/address.hpp"
+
+#include <cstdint>
+#include <regex>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+
+namespace boldloop {
+
+Address Address::parse(const std::string& text) {
+  static const std::regex pattern(R"(([\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\]):(\d{1,5}))");
+  std::smatch parts;
+  if (!std::regex_match(text, parts, pattern) || std::stoi(parts[2]) > UINT16_MAX) {
+    throw Error("{:?} is no address. Give HOST:PORT, such as 127.0.0.1:5000.", text);
+  }
+  return {.host = parts[1], .port = std::stoi(parts[2])};
+}
+
+std::string Address::text() const { return fmt::format("{}:{}", host, port); }
+
+void Address::warn_if_exposed() const {
+  if (host == "localhost" || host == "[::1]" || host.starts_with("127.")) return;
+  log::warning("anyone who can reach {} can use it; there is no authentication.", text());
+}
+
+}  // namespace boldloop

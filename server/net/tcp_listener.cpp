@@ -1,0 +1,101 @@
+#include "net/tcp_listener.hpp"
+
+#include <future>
+#include <list>
+#include <thread>
+#include <utility>
+
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "net/address.hpp"
+
+namespace boldloop {
+
+using boost::asio::ip::tcp;
+
+struct TcpListener::State {
+  struct Connection {
+    tcp::socket socket;
+    std::future<void> served;
+  };
+
+  std::function<void(int)> serve;
+  boost::asio::io_context context;
+  tcp::acceptor acceptor{context};
+  std::list<Connection> connections;
+  std::jthread thread;
+
+  void serve_and_hang_up(int socket) const {
+    constexpr timeval kTimeout{.tv_sec = 60};
+    constexpr int kOn = 1;
+    ::setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &kTimeout, sizeof kTimeout);
+    ::setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &kOn, sizeof kOn);
+    ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
+    try {
+      serve(socket);
+    } catch (const std::exception& error) {
+      log::error("a scanner connection failed: {}", error.what());
+    }
+    ::shutdown(socket, SHUT_RDWR);
+  }
+
+  void take(tcp::socket socket) {
+    constexpr std::size_t kMostConnections = 16;
+    const auto drop_finished = [this](std::chrono::milliseconds patience) {
+      connections.remove_if([&](const Connection& old) {
+        return old.served.wait_for(patience) == std::future_status::ready;
+      });
+    };
+    drop_finished({});
+    // A burst of one connection for each volume must not lose any.
+    if (connections.size() == kMostConnections) drop_finished(std::chrono::milliseconds(100));
+    if (connections.size() == kMostConnections) {
+      log::warning("a scanner connection was refused: {} are open.", kMostConnections);
+      return;
+    }
+    const int handle = socket.native_handle();
+    connections.push_back({std::move(socket), std::async(std::launch::async,
+                                                         &State::serve_and_hang_up, this, handle)});
+  }
+
+  void accept() {
+    acceptor.async_accept([this](const boost::system::error_code& failure, tcp::socket socket) {
+      if (failure) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      } else {
+        take(std::move(socket));
+      }
+      accept();
+    });
+  }
+};
+
+TcpListener::TcpListener(const std::string& address, std::function<void(int)> serve)
+    : state_(new State{.serve = std::move(serve)}) {
+  Address bound = Address::parse(address);
+  try {
+    const std::string host = boost::erase_all_copy(boost::erase_all_copy(bound.host, "["), "]");
+    const auto found = tcp::resolver(state_->context).resolve(host, std::to_string(bound.port));
+    state_->acceptor = tcp::acceptor(state_->context, found.begin()->endpoint());
+  } catch (const boost::system::system_error& error) {
+    throw Error("cannot listen on {}: {}. Give another address.", address, error.code().message());
+  }
+  bound.port = state_->acceptor.local_endpoint().port();
+  bound.warn_if_exposed();
+  address_ = bound.text();
+  state_->accept();
+  state_->thread = std::jthread([this] { state_->context.run(); });
+}
+
+TcpListener::~TcpListener() {
+  state_->context.stop();
+  state_->thread.join();
+  for (State::Connection& open : state_->connections)
+    ::shutdown(open.socket.native_handle(), SHUT_RDWR);
+}
+
+}  // namespace boldloop

@@ -1,0 +1,64 @@
+#include "offline/rehearsal.hpp"
+
+#include "base/error.hpp"
+#include "base/progress.hpp"
+#include "base/stop_signal.hpp"
+#include "imaging/nifti_writer.hpp"
+#include "scanner/scanner_file.hpp"
+
+namespace boldloop {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// For each of the scanner's counts, the files to copy (none for a NIfTI run) and their targets.
+using Plan = std::map<std::uint32_t, std::vector<std::pair<Path, Path>>>;
+
+Plan make_plan(const RecordedRun& run, const Path& folder) {
+  Plan plan;
+  const Path base = fs::is_directory(run.path) ? run.path : run.path.parent_path();
+  for (const auto& [count, files] : run.files) {
+    for (const Path& file : files)
+      plan[count].emplace_back(file, folder / file.lexically_relative(base));
+  }
+  for (std::uint32_t count = 1; run.files.empty() && count <= run.volume_count; ++count) {
+    plan[count].emplace_back(Path(), folder / fmt::format("volume_{:05}.nii", count));
+  }
+  return plan;
+}
+
+}  // namespace
+
+void rehearse(const RecordedRun& run, const Path& folder, double speed, bool replace) {
+  const Plan plan = make_plan(run, folder);
+  for (const auto& [count, files] : plan) {
+    for (const auto& [source, target] : files) {
+      if (replace || !fs::exists(target)) continue;
+      throw Error(
+          "{}: it already holds files of this run. Choose a new folder, or replace them with "
+          "--force.",
+          folder.string());
+    }
+  }
+  Progress progress("Playing volumes", plan.size());
+  const Seconds interval(run.info.repetition_time_s / speed);
+  const auto volumes = run.open();
+  const auto start = Clock::now();
+  for (const auto& [count, files] : plan) {
+    if (!sleep_unless_stopped(start + std::chrono::duration_cast<Clock::duration>(
+                                          (count - plan.begin()->first) * interval))) {
+      throw Error("{}: the rehearsal was interrupted.", folder.string());
+    }
+    for (const auto& [source, target] : files) {
+      fs::create_directories(target.parent_path());
+      if (!source.empty()) {
+        write_file_atomically(target, read_file(source, kMaxScannerFileBytes));
+      } else if (const auto volume = volumes->next()) {
+        write_nifti(target, run.info.grid, {&volume->stored, 1}, run.info.repetition_time_s);
+      }
+    }
+    progress.advance();
+  }
+}
+
+}  // namespace boldloop

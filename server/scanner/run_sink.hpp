@@ -1,0 +1,20 @@
+#pragma once
+
+#include "scanner/volume_source.hpp"
+
+namespace boldloop {
+
+/// Where live runs go, one at a time: start, then volumes and alarms, then end. A volume number
+/// that is skipped is a gap. A call that throws gives up the rest of that run.
+class RunSink {
+ public:
+  virtual ~RunSink() = default;
+
+  virtual void start(const std::string& run_id, const RunInfo& info) = 0;
+  virtual void volume(NumberedVolume volume) = 0;
+  /// Also logs it.
+  virtual void alarm(const std::string& text) = 0;
+  virtual void end(bool complete) = 0;
+};
+
+}  // namespace boldloop
