@@ -3,8 +3,9 @@
 #include "base/error.hpp"
 #include "base/progress.hpp"
 #include "base/stop_signal.hpp"
+#include "base/text.hpp"
 #include "imaging/nifti_writer.hpp"
-#include "scanner/scanner_file.hpp"
+#include "scanner/file_reader.hpp"
 
 namespace boldloop {
 namespace {
@@ -14,12 +15,23 @@ namespace fs = std::filesystem;
 /// For each of the scanner's counts, the files to copy (none for a NIfTI run) and their targets.
 using Plan = std::map<std::uint32_t, std::vector<std::pair<Path, Path>>>;
 
+/// Pairs and single volumes need their endings. Nothing else of a name is kept, as it may be the
+/// patient's.
+std::string ending_of(const Path& file) {
+  const std::string ending = folded(file.extension().string());
+  if (ending == ".gz") return ".nii.gz";
+  return ending == ".nii" || files_of(leading_file(file)).size() > 1 ? ending : ".dcm";
+}
+
 Plan make_plan(const RecordedRun& run, const Path& folder) {
   Plan plan;
-  const Path base = fs::is_directory(run.path) ? run.path : run.path.parent_path();
   for (const auto& [count, files] : run.files) {
-    for (const Path& file : files)
-      plan[count].emplace_back(file, folder / file.lexically_relative(base));
+    int part = 0;
+    for (const Path& file : files) {
+      if (leading_file(file) == file) ++part;
+      plan[count].emplace_back(
+          file, folder / fmt::format("part{:03}_volume_{:05}{}", part, count, ending_of(file)));
+    }
   }
   for (std::uint32_t count = 1; run.files.empty() && count <= run.volume_count; ++count) {
     plan[count].emplace_back(Path(), folder / fmt::format("volume_{:05}.nii", count));

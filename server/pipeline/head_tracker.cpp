@@ -72,9 +72,15 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
   std::optional<std::vector<Realignment>> fits;
   bool registered = false;
   if (run_.window.add(volume.number, volume.image)) {
-    fits = verify_reference();
-    registered = !fits;
-    if (!fits) fits = replace_reference();
+    fits = fits_to_reference();
+    if (fits && !run_.window.is_still(*fits)) {
+      fits.reset();  // Which spares making a reference that would fail.
+    } else if (!fits || std::ranges::any_of(*fits, [&](const Realignment& fit) {
+                 return distance_mm(fit, volume.image->grid) >= kVerifiedMm;
+               })) {
+      registered = true;
+      fits = replace_reference();
+    }
   }
   if (!fits || !reference_) {
     if (time_of(volume.number) - since_s < kLongestSettlingS) {
@@ -108,16 +114,14 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
   return tracking;
 }
 
-std::optional<std::vector<Realignment>> HeadTracker::verify_reference() {
+std::optional<std::vector<Realignment>> HeadTracker::fits_to_reference() {
   const Grid& grid = run_.window.entries().back().image->grid;
   if (!reference_ || reference_->alignment.refusal || !reference_->image->grid.same_as(grid)) {
     return std::nullopt;
   }
-  auto fits = run_.window.fits_if_still(reference_->realigner);
-  const auto is_near = [&](const Realignment& fit) {
-    return distance_mm(fit, grid) < kVerifiedMm && fit.residual < kVerifiedResidual;
-  };
-  return fits && std::ranges::all_of(*fits, is_near) ? fits : std::nullopt;
+  auto fits = run_.window.fits(reference_->realigner);
+  const auto matches = [](const Realignment& fit) { return fit.residual < kVerifiedResidual; };
+  return fits && std::ranges::all_of(*fits, matches) ? fits : std::nullopt;
 }
 
 std::optional<std::vector<Realignment>> HeadTracker::replace_reference() {

@@ -78,7 +78,8 @@ class HeadTracker {
   }
   std::optional<Tracking> follow(Reference& reference, const SettlingWindow::Entry& volume);
   Tracking settle(const SettlingWindow::Entry& volume);
-  std::optional<std::vector<Realignment>> verify_reference();
+  /// Of the settling window, if it looks like the session's reference.
+  std::optional<std::vector<Realignment>> fits_to_reference();
   std::optional<std::vector<Realignment>> replace_reference();
   Tracking place(Reference& reference, const SettlingWindow::Entry& volume, const Realignment& fit);
 

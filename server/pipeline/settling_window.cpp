@@ -31,17 +31,26 @@ bool SettlingWindow::add(std::uint32_t number, std::shared_ptr<const Image> imag
              entries_, [&](const Entry& entry) { return differs(entry, 4 * kLevelTolerance); });
 }
 
-std::optional<std::vector<Realignment>> SettlingWindow::fits_if_still(Realigner& realigner,
-                                                                      Realignment start) const {
-  std::vector<Realignment> fits;
+std::optional<std::vector<Realignment>> SettlingWindow::fits(Realigner& realigner) const {
+  std::vector<Realignment> found;
   for (const Entry& entry : entries_) {
-    const Realignment fit = realigner.align(*entry.image, start);
-    const double moved_mm = framewise_displacement_mm(start.motion, fit.motion, entry.image->grid);
-    if (!fit.converged || (!fits.empty() && moved_mm > kStillMm)) return std::nullopt;
-    fits.push_back(fit);
-    start = fit;
+    found.push_back(realigner.align(*entry.image, found.empty() ? Realignment() : found.back()));
+    if (!found.back().converged) return std::nullopt;
   }
-  return fits;
+  return found;
+}
+
+bool SettlingWindow::is_still(const std::vector<Realignment>& fits) const {
+  const auto moves = [&](const Realignment& before, const Realignment& after) {
+    return framewise_displacement_mm(before.motion, after.motion, entries_.back().image->grid) >
+           kStillMm;
+  };
+  return std::ranges::adjacent_find(fits, moves) == fits.end();
+}
+
+std::optional<std::vector<Realignment>> SettlingWindow::fits_if_still(Realigner& realigner) const {
+  auto found = fits(realigner);
+  return found && is_still(*found) ? found : std::nullopt;
 }
 
 }  // namespace boldloop

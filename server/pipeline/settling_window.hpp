@@ -29,9 +29,10 @@ class SettlingWindow {
   void clear() { entries_.clear(); }
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
 
-  /// Each volume's fit, if the head held still throughout.
-  std::optional<std::vector<Realignment>> fits_if_still(Realigner& realigner,
-                                                        Realignment start = {}) const;
+  /// Each volume's fit, if all converge.
+  std::optional<std::vector<Realignment>> fits(Realigner& realigner) const;
+  [[nodiscard]] bool is_still(const std::vector<Realignment>& fits) const;
+  std::optional<std::vector<Realignment>> fits_if_still(Realigner& realigner) const;
 
  private:
   std::size_t capacity_;

@@ -16,8 +16,7 @@ struct ExportOptions {
   bool poll = false;
   /// How long a file with an unusual tail of zeros must stay unchanged.
   double settle_s = 1;
-  /// The silence that aborts a run short of its planned length. A third of it ends a run whose
-  /// length is not announced. Neither is ever less than five TRs.
+  /// The silence that ends a run, though never less than five TRs.
   double timeout_s = 30;
 };
 

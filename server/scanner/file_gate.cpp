@@ -1,6 +1,7 @@
 #include "scanner/file_gate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <sys/stat.h>
 
@@ -31,6 +32,18 @@ std::vector<std::int64_t> stamp_of(const Path& leading) {
   return stamp;
 }
 
+/// If a pair is being overwritten, one half is still the last run's.
+bool has_halves_of_different_age(const Path& leading) {
+  std::vector<double> changed_s;
+  for (const Path& path : files_of(leading)) {
+    struct stat status{};
+    ::stat(path.c_str(), &status);
+    changed_s.push_back(static_cast<double>(status.st_ctim.tv_sec) +
+                        1e-9 * static_cast<double>(status.st_ctim.tv_nsec));
+  }
+  return std::abs(changed_s.front() - changed_s.back()) > 0.5;
+}
+
 bool is_blank(const ScannerFile& file) {
   return file.slices.size() > 1 && std::ranges::all_of(file.slices, [](const Slice& slice) {
            return zero_tail(slice.pixels.bytes) == slice.pixels.bytes.size();
@@ -50,7 +63,7 @@ void FileGate::notice(const Path& path, News news, Clock::time_point now) {
     candidate.closed = true;
   }
   if (news != News::listed) candidate.last_change = now;
-  if (news == News::finished && candidate.done) candidate.stamp.clear();  // Times are coarse.
+  if (news == News::being_written && candidate.done) candidate.stamp.clear();  // Times are coarse.
   candidate.next_look = candidate.next_read = now;
 }
 
@@ -103,7 +116,8 @@ void FileGate::read(const Path& path, Candidate& candidate, Clock::time_point no
     ScannerFile file = read_scanner_file(path);
     if (is_blank(file)) throw Error("its pixels are all zero.");
     const bool unusual = may_be_unfilled(file, candidate);
-    if (unusual && now - candidate.last_change < settle_) return;
+    if ((unusual || has_halves_of_different_age(path)) && now - candidate.last_change < settle_)
+      return;
     if (usual_tails_.size() > kRememberedSeries) usual_tails_.clear();
     std::size_t& usual = usual_tails_[file.series.key];
     usual = std::max(usual, file.zero_tail_bytes);

@@ -70,6 +70,9 @@ Series choose_series(const std::vector<Reading>& readings, std::optional<int> nu
                 listed(std::vector(problems.begin(), problems.end())));
   }
   std::ranges::sort(names);
+  if (const auto twin = std::ranges::adjacent_find(names); twin != names.end()) {
+    throw Error("it holds two runs that are both {}. Give one's own folder.", *twin);
+  }
   if (names.size() > 1)
     throw Error("it holds several runs: {}. Give one's own folder, or choose with --series.",
                 listed(names));

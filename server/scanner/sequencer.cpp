@@ -15,7 +15,13 @@ constexpr int kPatience = 3;
 /// A series that starts again this long after its end is being replayed, not repeated.
 constexpr Seconds kReplayAfter{5};
 
+constexpr Seconds kLongPause{8};
+
 Seconds silence_for_alarm(Seconds tr) { return std::max(3 * tr, Seconds(2)); }
+
+bool was_scanned_before(const Series& a, const Series& b) {
+  return a.study == b.study && a.number > 0 && a.number < b.number;
+}
 
 std::string reason_to_ignore(const Series& series, const ExportOptions& options) {
   if (!series.doubt.empty() && !options.any_series) return series.doubt + " (see --any-series).";
@@ -37,15 +43,22 @@ void Sequencer::tell_sink(Call call) {
   }
 }
 
+bool Sequencer::starts_again(const Stream& stream, const ScannerFile& file, Clock::time_point now) {
+  const SeriesAssembler& assembler = stream.assembler;
+  if (file.slices.empty() || assembler.volume_count_of(file.slices.front()) > 1) return false;
+  const Seconds silence = now - stream.last_file;
+  if (stream.ended && silence > kReplayAfter) return true;
+  return assembler.next_number() > 1 && assembler.contradicts(file.slices.front()) &&
+         (stream.ended || silence > silence_for_alarm(stream.tr()));
+}
+
 Sequencer::Stream& Sequencer::stream_for(const ScannerFile& file, Clock::time_point now) {
   const auto known = std::ranges::find(streams_, file.series.key, [](const Stream& stream) {
     return stream.assembler.series().key;
   });
   if (known != streams_.end()) {
-    const bool replay = known->ended && now - known->last_file > kReplayAfter &&
-                        !file.slices.empty() &&
-                        known->assembler.volume_count_of(file.slices.front()) <= 1;
-    if (!replay) return *known;
+    if (!starts_again(*known, file, now)) return *known;
+    if (&*known == current_) end_run(false);
     streams_.erase(known);
   }
   if (streams_.size() >= kRememberedSeries) {
@@ -82,11 +95,11 @@ void Sequencer::note_whole_volumes(Stream& stream, std::size_t count, Clock::tim
   for (Stream& other : streams_) {
     if (&stream != current_ || other.ignored || std::exchange(other.lead, 0) == 0) continue;
     // A late tail of the last run has other numbers than the next run's start; a copy has the same.
-    if (++other.turns < kPatience ||
-        other.assembler.whole_volumes() + kPatience < stream.assembler.whole_volumes())
-      continue;
+    const bool copy = ++other.turns >= kPatience && other.assembler.whole_volumes() + kPatience >=
+                                                        stream.assembler.whole_volumes();
+    if (!copy && !was_scanned_before(other.assembler.series(), stream.assembler.series())) continue;
     other.ignored = true;
-    (*skip_)(fmt::format("{}: it arrives in step with {}, which is the run.",
+    (*skip_)(fmt::format("{}: it arrives during {}, which is the run.",
                          other.assembler.series().name(), stream.assembler.series().name()));
   }
   choose_run(now);
@@ -99,10 +112,14 @@ void Sequencer::choose_run(Clock::time_point now) {
         stream.assembler.whole_volumes() == 0)
       continue;
     if (current_ != nullptr) {
-      if (stream.lead < kPatience && now - current_->last_file < silence_for_alarm(current_->tr()))
-        continue;
+      const bool leads =
+          stream.lead >= kPatience &&
+          !was_scanned_before(stream.assembler.series(), current_->assembler.series());
+      if (!leads && now - current_->last_file < silence_for_alarm(current_->tr())) continue;
       Stream& displaced = *current_;
       end_run(displaced.assembler.series().planned_volumes == 0);
+      log::info("{} has taken over from {}, whose further files are ignored",
+                stream.assembler.series().name(), displaced.assembler.series().name());
       displaced.ignored = true;  // Its stragglers must not take the run back.
     }
     current_ = &stream;
@@ -152,15 +169,14 @@ void Sequencer::watch_for_silence(Stream& stream, Clock::time_point now) {
                               stream.assembler.next_number(),
                               planned > 0 ? fmt::format(" of {}", planned) : ""));
   }
-  if (silence > std::max(Seconds(options_.timeout_s / (planned > 0 ? 1 : 3)), 5 * stream.tr()))
-    end_run(planned == 0);
+  if (silence > std::max(Seconds(options_.timeout_s), 5 * stream.tr())) end_run(planned == 0);
 }
 
 void Sequencer::advance(Clock::time_point now) {
   for (Stream& stream : streams_) {
     SeriesAssembler& assembler = stream.assembler;
     if (stream.ignored || now - stream.last_position < stream.tr() / 2 ||
-        !assembler.can_learn_slice_count())
+        !assembler.can_learn_slice_count(now - stream.last_file > kLongPause))
       continue;
     assembler.learn_slice_count();
     note_whole_volumes(stream, assembler.whole_volumes(), now);

@@ -50,10 +50,10 @@ bool SeriesAssembler::add(ScannerFile file) {
   return any_new;
 }
 
-bool SeriesAssembler::can_learn_slice_count() const {
+bool SeriesAssembler::can_learn_slice_count(bool paused) const {
   if (unplaced_.empty()) return false;
   const auto [first, last] = std::ranges::minmax_element(unplaced_, {}, &Slice::count);
-  if (!series_.counts_images) return first->count != last->count;
+  if (!series_.counts_images) return last->count - first->count >= (paused ? 1U : 2U);
   // The same position must come back after exactly as many images as there are positions.
   return std::ranges::any_of(unplaced_,
                              [&, lowest = first](const Slice& slice) {
@@ -102,6 +102,12 @@ bool SeriesAssembler::place(Slice slice) {
   return true;
 }
 
+bool SeriesAssembler::contradicts(const Slice& slice) const {
+  const auto out = delivered_.find(volume_count_of(slice));
+  return slice.echo == echo_ && out != delivered_.end() &&
+         std::ranges::count(out->second, hash_of(slice)) == 0;
+}
+
 void SeriesAssembler::check_late(std::uint32_t count, const Slice& slice) {
   const auto out = delivered_.find(count);
   if (count < first_count_) {
@@ -112,11 +118,12 @@ void SeriesAssembler::check_late(std::uint32_t count, const Slice& slice) {
   } else if (out == delivered_.end()) {
     (*skip_)(fmt::format("{}: volume {}, which came after its gap was marked.", series_.name(),
                          count - first_count_));
-  } else if (std::ranges::count(out->second, hash_of(slice)) > 0) {
+  } else if (!contradicts(slice)) {
     (*skip_)(fmt::format("{}: files that came twice.", series_.name()));
   } else if (!std::exchange(out->second, {}).empty()) {
     alarms_.push_back(
-        fmt::format("volume {} changed after it was decoded, so its value may be wrong. If the "
+        fmt::format("volume {} changed or gained a slice after it was decoded, so its value may be "
+                    "wrong. If the "
                     "export sizes files before filling them, raise settle_s.",
                     count - first_count_));
   }
@@ -163,6 +170,22 @@ void SeriesAssembler::check_grid(const Grid& grid) {
   }
 }
 
+/// A slice can be empty, but not where the last volume had an image to its end.
+void SeriesAssembler::check_filled(std::vector<Slice>& slices) {
+  std::ranges::sort(slices, {}, depth_mm);
+  filled_.resize(slices.size());
+  std::vector<bool> filled;
+  bool any = false;
+  for (const Slice& slice : slices) {
+    const std::size_t used = slice.pixels.bytes.size() - zero_tail(slice.pixels.bytes);
+    if (used == 0 && filled_[filled.size()]) throw Error("a slice of it was never filled.");
+    filled.push_back(used > slice.pixels.bytes.size() * 9 / 10);
+    any = any || used > 0;
+  }
+  if (!any) throw Error("its pixels are all zero.");
+  filled_ = std::move(filled);
+}
+
 std::optional<NumberedVolume> SeriesAssembler::pop() {
   while (!waiting_.empty() && waiting_.begin()->first == next_count_ &&
          is_whole(waiting_.begin()->second)) {
@@ -170,6 +193,7 @@ std::optional<NumberedVolume> SeriesAssembler::pop() {
     std::vector<Slice> slices = take_first();
     std::ranges::transform(slices, std::back_inserter(delivered_[next_count_++]), hash_of);
     try {
+      check_filled(slices);
       StackedVolume volume = stack_slices(std::move(slices));
       check_grid(volume.grid);
       return NumberedVolume{number, std::move(volume.stored)};

@@ -27,11 +27,15 @@ class SeriesAssembler {
   /// Gives up on the volumes before the first whole one.
   void skip_to_whole_volume();
 
-  /// Where the files do not say how many slices a volume has: whether a position has come twice.
-  [[nodiscard]] bool can_learn_slice_count() const;
+  /// Where the files do not say how many slices a volume has: whether their positions have come
+  /// round often enough to tell. After a long pause, once is enough.
+  [[nodiscard]] bool can_learn_slice_count(bool paused) const;
   /// Takes the positions seen so far for all there are.
   void learn_slice_count();
   [[nodiscard]] std::size_t positions_seen() const { return depths_mm_.size(); }
+
+  /// Whether the slice belongs to a volume that is out, with other pixels than it had.
+  [[nodiscard]] bool contradicts(const Slice& slice) const;
 
   /// Says which volumes are left incomplete, and drops them.
   void drop_incomplete();
@@ -55,6 +59,7 @@ class SeriesAssembler {
   void check_late(std::uint32_t count, const Slice& slice);
   std::vector<Slice> take_first();
   void check_grid(const Grid& grid);
+  void check_filled(std::vector<Slice>& slices);
 
   Series series_;
   int echo_;
@@ -68,6 +73,8 @@ class SeriesAssembler {
   std::map<std::uint32_t, std::vector<Slice>> waiting_;
   /// The hashes of the slices of each volume that is out; empty once it has raised an alarm.
   std::map<std::uint32_t, std::vector<std::size_t>> delivered_;
+  /// For each slice, whether the last volume had an image there.
+  std::vector<bool> filled_;
   std::uint32_t first_count_ = 1;
   std::uint32_t next_count_ = 1;
   std::size_t whole_volumes_ = 0;

@@ -5,6 +5,7 @@ import random
 import shutil
 import time
 
+import nibabel as nib
 import numpy as np
 import pytest
 
@@ -96,16 +97,32 @@ def test_an_open_file_waits_for_its_close_and_else_raises_an_alarm(scanner):
         scanner.write(0)
         scanner.expect([0])
         with open(scanner.folder / "sized", "wb", buffering=0) as file:
-            file.write(scanner.content(1)[:200_000].ljust(len(scanner.content(1)), b"\0"))
+            file.write(scanner.content(1)[:390_000].ljust(len(scanner.content(1)), b"\0"))
             time.sleep(1)
             if scanner.mode:
                 until(lambda: len(recorded_runs(daemon)[0][0]) == 2)
             file.seek(0)
             file.write(scanner.content(1))
         if scanner.mode:
-            until(lambda: any("volume 1 changed after" in alarm for alarm in alarms(daemon)))
+            until(lambda: any("volume 1 changed" in alarm for alarm in alarms(daemon)))
         else:
             scanner.expect(range(2))
+
+
+def test_an_overwritten_pair_never_gives_the_old_pixels(scanner, tmp_path):
+    def write_pair(number):
+        pair = nib.Nifti1Pair(scanner.opennft.voxels[..., number], np.eye(4))
+        pair.to_filename(tmp_path / "v1.hdr")
+        for name in ("v1.hdr", "v1.img"):
+            shutil.copy(tmp_path / name, tmp_path / "new")
+            (tmp_path / "new").rename(scanner.folder / name)
+            time.sleep(0.3)
+
+    write_pair(9)
+    time.sleep(1)
+    with scanner.start("settle_s = 3"):
+        write_pair(0)
+        scanner.expect([0])
 
 
 def test_volumes_out_of_order_twice_and_never(scanner):
@@ -187,7 +204,7 @@ def test_two_series_interleaved_never_mix(scanner):
             (scanner.folder / f"copy{number}").write_bytes(edited(
                 scanner.opennft.files[number + 50], AcquisitionNumber=number + 1, SeriesNumber=8,
                 SeriesInstanceUID="1.2.3.8"))
-        until(lambda: scanner.said("series 8: it arrives in step with series 7"))
+        until(lambda: scanner.said("series 8: it arrives during series 7"))
         scanner.expect(range(8))
 
 

@@ -81,10 +81,12 @@ def test_no_patient_detail_leaves_the_reader(opennft, daemon, tmp_path):
     (export / "Zzname_1.nii").write_bytes(opennft.nifti.read_bytes()[:500])
     said = finish(start("convert", export, "-o", tmp_path / "out.nii"))
     said += finish(start("train", export, "--events", opennft.events, "-o", tmp_path / "model"))
+    run("send", export, "--to", tmp_path / "rehearsal", "--speed", "max")
     shutil.copytree(export, tmp_path / "export" / export.name)
     until(lambda: "the file with inode" in daemon.log.read_text())
     written = [daemon.log, tmp_path / "out.nii", tmp_path / "model", *daemon.data.glob("*/*")]
-    everything = " ".join([*said, str(daemon.sessions()), *map(str, written)]).encode()
+    everything = " ".join([*said, str(daemon.sessions()), *map(str, written),
+                           *map(str, tmp_path.glob("rehearsal/*"))]).encode()
     everything += b"".join(path.read_bytes() for path in written)
     for secret in (b"Zzname", b"Zzgiven", b"Zz4711", b"19310917"):
         assert secret not in everything

@@ -9,6 +9,7 @@ namespace {
 class Rig : public RunSink {
  public:
   std::string heard;
+  float intensity = 300;
 
   void start(const std::string& run_id, const RunInfo& /*info*/) override {
     heard += fmt::format("[{:.8} ", run_id);
@@ -28,7 +29,7 @@ class Rig : public RunSink {
       const Grid grid =
           slice_grid(2, 2, {0, 0, depth}, Vec3::UnitX(), Vec3::UnitY(), Vec3::UnitZ());
       file.slices.push_back(
-          {.count = count, .grid = grid, .pixels = StoredVolume::as_int16(Image(grid, 1))});
+          {.count = count, .grid = grid, .pixels = StoredVolume::as_int16(Image(grid, intensity))});
     }
     sequencer_.add(std::move(file), now_);
     sequencer_.advance(now_);
@@ -53,7 +54,7 @@ TEST_CASE("a run ends at its planned length or else by silence") {
   CHECK(rig.heard == "[series-1 0 1 complete]");
   rig.heard.clear();
   rig.add(2, 1);
-  rig.wait(11);
+  rig.wait(31);
   rig.add(3, 1, 5);
   rig.wait(29);
   CHECK(rig.heard == "[series-2 0 ! complete][series-3 0 ! ");
@@ -96,6 +97,33 @@ TEST_CASE("a series played again is a new run but a repeated file is not") {
   rig.wait(6);
   for (const int count : {1, 2}) rig.add(1, count, 2);
   CHECK(rig.heard == "[series-1 0 1 complete][series-1 0 1 complete]");
+}
+
+TEST_CASE("an earlier series that is exported again does not take over") {
+  Rig rig;
+  rig.add(9, 1);
+  for (int count = 1; count <= 6; ++count) rig.add(3, count);
+  rig.add(9, 2);
+  rig.wait(40);
+  CHECK(rig.heard == "[series-9 0 1 ! complete]");
+}
+
+TEST_CASE("other pixels under the same names after a pause are a new run") {
+  Rig rig;
+  for (const int count : {1, 2}) rig.add(1, count);
+  rig.wait(7);
+  rig.intensity = 400;
+  for (const int count : {1, 2, 3}) rig.add(1, count);
+  CHECK(rig.heard == "[series-1 0 1 ! aborted][series-1 0 1 2 ");
+}
+
+TEST_CASE("a volume that was never filled is a gap") {
+  Rig rig;
+  for (const int count : {1, 2, 3}) {
+    rig.intensity = count == 2 ? 0 : 300;
+    rig.add(1, count);
+  }
+  CHECK(rig.heard == "[series-1 0 2 ");
 }
 
 TEST_CASE("an uneven stack is not delivered") {

@@ -36,6 +36,7 @@ std::string doubt_about(const Item& file, std::uint32_t planned_volumes) {
       icontains(file.text(kImageComments), "Single-band reference")) {
     return "a single-band reference";
   }
+  if (is_of_type(file, {"DIFFUSION"})) return "a diffusion scan";
   if (spin_echo && planned_volumes > 0 && planned_volumes <= kLongestFieldMap)
     return "a spin-echo field map";
   return planned_volumes == 1 ? "a single volume" : "";
@@ -109,8 +110,6 @@ Series series_of(const Item& file, const SiemensProtocol& protocol) {
   series.planned_volumes =
       protocol.exists() ? protocol.count("lRepetitions") + 1
                         : std::max(file.count(kTemporalPositions), file.count(kPhilipsDynamics));
-  // Diffusion counts its volumes in other ways.
-  if (is_of_type(file, {"DIFFUSION"})) series.planned_volumes = 0;
   series.doubt = doubt_about(file, series.planned_volumes);
   return series;
 }
