@@ -1,8 +1,5 @@
 """Speed and motion estimates beside the peers, all from one run. Start it with benchmarks/run."""
 
-import json
-import os
-import subprocess
 import sys
 import tarfile
 import tempfile
@@ -12,31 +9,10 @@ from typing import Any
 
 import numpy as np
 
+import classifiers
 import images
+from measuring import RUNS, VOLUMES, pipeline, report, seconds
 from program import DATA, PROGRAM, SOURCE, Daemon, events_of, finish, rows, run
-
-RUNS = sorted(DATA.glob("decnef/*_bold.nii.gz"))
-VOLUMES = 209
-ONE_CORE = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"}
-
-
-def seconds(*words: object, one_thread: bool = False) -> float:
-    start = time.perf_counter()
-    subprocess.run([*(ONE_CORE if one_thread else ()), *map(str, words)], check=True,
-                   capture_output=True, env={**os.environ, **(ONE_THREAD if one_thread else {})})
-    return time.perf_counter() - start
-
-
-def pipeline(*words: object) -> dict[str, float]:
-    program = Path(PROGRAM).with_name("pipeline_benchmark")
-    output = subprocess.run([*ONE_CORE, program, *map(str, words)], check=True, capture_output=True)
-    return dict(json.loads(output.stdout))
-
-
-def report(work: str, ours: float, peer: str, theirs: float, unit: str) -> None:
-    print(f"| {work} | {ours:.3g} {unit} | {peer} | {theirs:.3g} {unit} | {theirs / ours:.1f} |",
-          flush=True)
 
 
 def volreg_ms(folder: Path) -> float:
@@ -44,8 +20,18 @@ def volreg_ms(folder: Path) -> float:
     total = 0.0
     for i, bold in enumerate(RUNS):
         plain = images.save(folder / "plain.nii", *images.load(bold))
-        total += seconds("3dvolreg", "-cubic", "-base", 1, "-prefix", "NULL",
-                         "-1Dfile", folder / f"motion{i}.1D", plain, one_thread=True)
+        total += seconds(
+            "3dvolreg",
+            "-cubic",
+            "-base",
+            1,
+            "-prefix",
+            "NULL",
+            "-1Dfile",
+            folder / f"motion{i}.1D",
+            plain,
+            one_thread=True,
+        )
     return 1000 * total / (len(RUNS) * VOLUMES)
 
 
@@ -54,7 +40,9 @@ def compare_training(folder: Path) -> None:
     theirs, pairs = 0.0, []
     for i, bold in enumerate(RUNS[:2]):
         pairs += [folder / f"realigned{i}.nii", events_of(bold)]
-        theirs += seconds("3dvolreg", "-cubic", "-base", f"{RUNS[0]}[1]", "-prefix", pairs[-2], bold)
+        theirs += seconds(
+            "3dvolreg", "-cubic", "-base", f"{RUNS[0]}[1]", "-prefix", pairs[-2], bold
+        )
     theirs += seconds(sys.executable, SOURCE / "benchmarks/nilearn_decoder.py", *pairs)
     report("Train on two runs, all cores", ours, "`3dvolreg`, nilearn `Decoder`", theirs, "s")
 
@@ -66,11 +54,33 @@ def compare_alignment(folder: Path) -> None:
     ours = pipeline(folder / "model", images.save(folder / "moved.nii", moved, affine))
     fixed, moving = folder / "fixed.nii", images.save(folder / "moving.nii", moved[..., 6], affine)
     run("inspect", folder / "model", "--reference", fixed)
-    theirs = seconds("antsRegistration", "-d", 3, "-o", folder / "ants", "-r", f"[{fixed},{moving},1]",
-                     "-t", "Rigid[0.1]", "-m", f"MI[{fixed},{moving},1,32,Regular,0.25]",
-                     "-c", "[1000x500x250,1e-6,10]", "-f", "4x2x1", "-s", "2x1x0vox", one_thread=True)
-    report("Align across 15 mm and 10 degrees", ours["alignment_ms"] / 1000,
-           "`antsRegistration`", theirs, "s")
+    theirs = seconds(
+        "antsRegistration",
+        "-d",
+        3,
+        "-o",
+        folder / "ants",
+        "-r",
+        f"[{fixed},{moving},1]",
+        "-t",
+        "Rigid[0.1]",
+        "-m",
+        f"MI[{fixed},{moving},1,32,Regular,0.25]",
+        "-c",
+        "[1000x500x250,1e-6,10]",
+        "-f",
+        "4x2x1",
+        "-s",
+        "2x1x0vox",
+        one_thread=True,
+    )
+    report(
+        "Align across 15 mm and 10 degrees",
+        ours["alignment_ms"] / 1000,
+        "`antsRegistration`",
+        theirs,
+        "s",
+    )
 
 
 def latencies_ms(folder: Path) -> tuple[Any, float]:
@@ -101,8 +111,10 @@ def compare_sizes() -> None:
     print("\n| Grid | Voxels | Per volume | Per voxel | Alignment |\n" + "|---" * 5 + "|")
     for size in ((64, 64, 34), (104, 90, 72), (160, 160, 120)):
         times, voxels = pipeline(*size), int(np.prod(size))
-        print(f"| {'x'.join(map(str, size))} | {voxels:,} | {times['volume_ms']:.2f} ms | "
-              f"{1e6 * times['volume_ms'] / voxels:.2f} ns | {times['alignment_ms'] / 1000:.2f} s |")
+        print(
+            f"| {'x'.join(map(str, size))} | {voxels:,} | {times['volume_ms']:.2f} ms | "
+            f"{1e6 * times['volume_ms'] / voxels:.2f} ns | {times['alignment_ms'] / 1000:.2f} s |"
+        )
 
 
 def export_latencies_ms(folder: Path, files: list[Path], old_files: int, *words: str) -> Any:
@@ -130,19 +142,33 @@ def compare_exports(folder: Path) -> None:
     dicom, files = folder / "dicom", sorted(folder.glob("dicom/*"))
     print("\n| Work | boldloop | Peer | Peer's time | Ratio |\n" + "|---" * 5 + "|")
     for ending, compress in ((".nii", "n"), (".nii.gz", "y")):
-        ours = min(seconds(PROGRAM, "convert", dicom, "-o", folder / f"ours{ending}", "--force")
-                   for _ in range(5))
-        theirs = min(seconds("dcm2niix", "-z", compress, "-w", 1, "-f", "peer", "-o", folder, dicom)
-                     for _ in range(5))
+        ours = min(
+            seconds(PROGRAM, "convert", dicom, "-o", folder / f"ours{ending}", "--force")
+            for _ in range(5)
+        )
+        theirs = min(
+            seconds("dcm2niix", "-z", compress, "-w", 1, "-f", "peer", "-o", folder, dicom)
+            for _ in range(5)
+        )
         report(f"`convert` to {ending}", ours, "`dcm2niix`", theirs, "s")
-    run("train", dicom, "--events", next(DATA.glob("opennft/*.tsv")), "-o", folder / "opennft.model")
-    theirs = 1000 / len(files) * seconds("3dvolreg", "-cubic", "-prefix", "NULL",
-                                         folder / "ours.nii", one_thread=True)
+    run(
+        "train", dicom, "--events", next(DATA.glob("opennft/*.tsv")), "-o", folder / "opennft.model"
+    )
+    theirs = (
+        1000
+        / len(files)
+        * seconds("3dvolreg", "-cubic", "-prefix", "NULL", folder / "ours.nii", one_thread=True)
+    )
     for mode, words in (("events", []), ("polling", ["--poll"])):
         for old_files in (0, 50_000):
             found = [export_latencies_ms(folder, files, old_files, *words) for _ in range(2)]
-            report(f"Close to decision, p99, {mode}, {old_files:,} old files",
-                   np.percentile(found, 99), "`3dvolreg -cubic`", theirs, "ms")
+            report(
+                f"Close to decision, p99, {mode}, {old_files:,} old files",
+                np.percentile(found, 99),
+                "`3dvolreg -cubic`",
+                theirs,
+                "ms",
+            )
 
 
 def compare_decoding(folder: Path) -> None:
@@ -153,15 +179,24 @@ def compare_decoding(folder: Path) -> None:
     ours = pipeline(folder / "model", RUNS[2])["volume_ms"]
     report("Realign and decode a volume", ours, "`3dvolreg -cubic`", theirs, "ms")
     latencies, peak_mb = latencies_ms(folder)
-    report("`send` to `listen`, p99", np.percentile(latencies, 99), "`3dvolreg -cubic`", theirs, "ms")
-    print(f"\nLatency: median {np.median(latencies):.2f} ms, longest {latencies.max():.0f} ms. "
-          f"Peak memory: {peak_mb:.0f} MB.")
+    report(
+        "`send` to `listen`, p99", np.percentile(latencies, 99), "`3dvolreg -cubic`", theirs, "ms"
+    )
+    print(
+        f"\nLatency: median {np.median(latencies):.2f} ms, longest {latencies.max():.0f} ms. "
+        f"Peak memory: {peak_mb:.0f} MB."
+    )
     compare_motion(folder)
     compare_sizes()
 
 
 if __name__ == "__main__":
-    parts = {"decoding": compare_decoding, "exports": compare_exports}
+    parts = {
+        "decoding": compare_decoding,
+        "exports": compare_exports,
+        "accuracy": classifiers.compare_accuracy,
+        "classifiers": classifiers.compare_speed,
+    }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(scratch))

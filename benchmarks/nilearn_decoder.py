@@ -15,7 +15,9 @@ def main(bolds: list[str], events_files: list[str]) -> None:
         times = 2.0 * np.arange(cleaned.shape[3]) - 4
         names = np.full(len(times), "", dtype=object)
         for event in pd.read_csv(events_file, sep="\t").itertuples():
-            names[(times >= event.onset) & (times < event.onset + event.duration)] = event.trial_type
+            names[
+                (times >= event.onset) & (times < event.onset + event.duration)
+            ] = event.trial_type
         samples.append(image.index_img(cleaned, names != ""))
         labels.extend(names[names != ""])
     decoding.Decoder(estimator="svc", mask=mask).fit(image.concat_imgs(samples), labels)

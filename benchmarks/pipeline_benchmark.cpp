@@ -1,6 +1,7 @@
 // Times the live path on one thread, without files or sockets, and prints JSON.
 //   pipeline_benchmark MODEL RUN    a real run
 //   pipeline_benchmark X Y Z        a simulated head on that grid, with a model trained on it
+//   pipeline_benchmark sbc          sparse Bayesian fits to a whole brain of noise and 40 voxels
 
 #include <algorithm>
 #include <numeric>
@@ -58,11 +59,30 @@ void measure_simulated(const std::array<int, 3>& size) {
   Labels& labels = data.labels.emplace_back();
   for (std::size_t i = 0; i < kVolumes; ++i) labels.push_back(static_cast<int>(i / 4 % 3));
   const auto voxels = static_cast<int>(setup.grid.voxel_count() / 140);
-  const TrainedModel trained = train(data, {.fixed = {4, 120, voxels, 1}});
+  const TrainedModel trained = train(data, "svm", {.fixed = {4, 120, voxels, 1}});
 
   setup.seed = 1;
   setup.position = {{5, -4, 2}, {0.05, 0, 0.05}};
   measure(std::make_shared<Model>(trained.model), SimulatedRun(head, setup).recorded());
+}
+
+void measure_sbc() {
+  constexpr int kVoxels = 228000;
+  constexpr int kVolumes = 200;
+  Problem problem{.features = Matrix::Random(kVolumes, kVoxels), .class_count = 2};
+  for (int row = 0; row < kVolumes; ++row) {
+    problem.labels.push_back(row % 2);
+    problem.features.row(row).head(40).array() += 0.4F * static_cast<float>(row % 2);
+  }
+  auto start = Clock::now();
+  gram_matrix(problem.features);
+  const double gram_s = seconds_since(start);
+  start = Clock::now();
+  fit_sbc(problem, {});
+  fmt::print(R"({{"gram_s": {}, "sbc_s": {}}})"
+             "\n",
+             gram_s, seconds_since(start));
+  fit_rs_sbc(problem, {.members = 100, .subspace = 0.11});
 }
 
 }  // namespace
@@ -73,7 +93,9 @@ int main(int argc, char** argv) {
   tune_allocator();
   try {
     const std::vector<std::string> words(argv + 1, argv + argc);
-    if (words.size() == 2) {
+    if (words.size() == 1) {
+      measure_sbc();
+    } else if (words.size() == 2) {
       measure(read_model(words[0]).model, open_run(words[1]));
     } else {
       measure_simulated({std::stoi(words.at(0)), std::stoi(words.at(1)), std::stoi(words.at(2))});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/math/special_functions/beta.hpp>
+
 namespace boldloop {
 
 Anova::Anova(int class_count, Eigen::Index feature_count)
@@ -27,8 +29,7 @@ Eigen::ArrayXf Anova::standard_deviations() const {
   return (squares_ / count - (sums_.rowwise().sum().array() / count).square()).max(0).sqrt();
 }
 
-Indices Anova::best_features(int count) const {
-  // F rises with the share of the variance that lies between the classes.
+Eigen::ArrayXf Anova::explained_shares() const {
   const auto total = static_cast<float>(counts_.sum());
   const Eigen::ArrayXf mean = sums_.rowwise().sum().array() / total;
   Eigen::ArrayXf between = Eigen::ArrayXf::Zero(mean.size());
@@ -36,8 +37,20 @@ Indices Anova::best_features(int count) const {
     const auto size = static_cast<float>(counts_[label]);
     if (size > 0) between += size * (sums_.col(label).array() / size - mean).square();
   }
+  return between / (total * standard_deviations().square());
+}
+
+int Anova::significant_features(double error_rate) const {
+  const auto classes = static_cast<double>(counts_.size());
+  const double critical =
+      boost::math::ibetac_inv((classes - 1) / 2, (counts_.sum() - classes) / 2,
+                              error_rate / static_cast<double>(squares_.size()));
+  return static_cast<int>((explained_shares() > critical).count());
+}
+
+Indices Anova::best_features(int count) const {
   const Eigen::ArrayXf spread = standard_deviations();
-  const Eigen::ArrayXf share = between / spread.square();
+  const Eigen::ArrayXf share = explained_shares();
 
   // Below this share of the typical spread, all that varies is rounding.
   const float floor = 1e-3F * spread.mean();

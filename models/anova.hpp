@@ -17,7 +17,13 @@ class Anova {
   /// Up to `count` features, largest F first. Constant features are never among them.
   [[nodiscard]] Indices best_features(int count) const;
 
+  /// How many features differ between the classes, at this family-wise error rate (Bonferroni).
+  [[nodiscard]] int significant_features(double error_rate) const;
+
  private:
+  /// The share of each feature's variance that lies between the classes, with which F rises.
+  [[nodiscard]] Eigen::ArrayXf explained_shares() const;
+
   Eigen::VectorXd counts_;
   /// A column for each class.
   Eigen::MatrixXf sums_;

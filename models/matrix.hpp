@@ -3,12 +3,15 @@
 #include <vector>
 
 #include <Eigen/Core>
+#include <Eigen/SparseCore>
 
 namespace boldloop {
 
 /// One sample in each row.
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Scores = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+/// One map in each row.
+using Maps = Eigen::SparseMatrix<float, Eigen::RowMajor>;
 using Indices = std::vector<int>;
 
 /// Class numbers from 0.
@@ -23,7 +26,15 @@ std::vector<Item> pick(const std::vector<Item>& items, const Indices& positions)
   return picked;
 }
 
-/// features * features', on the calling thread.
+// These run in OpenBLAS, on the calling thread.
+
+/// features * features'.
 Matrix gram_matrix(const Matrix& features);
+/// a * b.
+Matrix product(const Matrix& a, const Matrix& b);
+/// a * b'.
+Matrix product_transposed(const Matrix& a, const Matrix& b);
+/// rows * inverse(square), for a symmetric, positive definite `square`.
+Matrix divide(Matrix rows, Matrix square);
 
 }  // namespace boldloop

@@ -1,10 +1,10 @@
-#include "models/svm.hpp"
-
-#include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 
 #include <svm.h>
+
+#include "models/classifiers.hpp"
 
 namespace boldloop {
 namespace {
@@ -13,40 +13,27 @@ struct ModelDeleter {
   void operator()(svm_model* model) const { svm_free_and_destroy_model(&model); }
 };
 
-/// Writes the coefficients of `rows`, and returns the bias. Positive margins favour `first`.
-double fit_pair(const Matrix& kernel, const Indices& first, const Indices& second, double cost,
-                Matrix::ColXpr coefficients) {
-  Indices rows = first;
-  rows.insert(rows.end(), second.begin(), second.end());
-  const std::size_t count = rows.size();
-
+/// Solves LIBSVM's problem on `rows` of a kernel. Writes their coefficients, and returns the bias.
+double solve(const Matrix& kernel, const Indices& rows, std::vector<double> targets,
+             svm_parameter parameters, Matrix::RowXpr coefficients) {
+  [[maybe_unused]] static const bool quiet =
+      (svm_set_print_string_function([](const char*) {}), true);
   // A precomputed row starts with its own number, from 1, and ends with an index of -1.
-  std::vector<svm_node> nodes;
-  nodes.reserve(count * (count + 2));
+  const int count = static_cast<int>(rows.size());
+  const auto nodes =
+      std::make_unique_for_overwrite<svm_node[]>(rows.size() * (count + 2));  // NOLINT(*-c-arrays)
   std::vector<svm_node*> starts;
-  std::vector<double> signs;
-  for (std::size_t i = 0; i < count; ++i) {
-    starts.push_back(&nodes.emplace_back(svm_node{0, static_cast<double>(i + 1)}));
-    int column = 0;
-    for (const int other : rows) nodes.push_back({++column, kernel(rows[i], other)});
-    nodes.push_back({-1, 0});
-    signs.push_back(i < first.size() ? 1 : -1);
+  for (int i = 0; i < count; ++i) {
+    svm_node* const row = starts.emplace_back(&nodes[static_cast<std::size_t>(i) * (count + 2)]);
+    row[0] = {0, i + 1.0};
+    for (int j = 0; j < count; ++j) row[j + 1] = {j + 1, kernel(rows[i], rows[j])};
+    row[count + 1] = {-1, 0};
   }
-
-  std::array weighted_signs{1, -1};
-  const double half = static_cast<double>(count) / 2;
-  std::array weights{half / static_cast<double>(first.size()),
-                     half / static_cast<double>(second.size())};
-  const svm_problem problem{.l = static_cast<int>(count), .y = signs.data(), .x = starts.data()};
-  const svm_parameter parameters{.svm_type = C_SVC,
-                                 .kernel_type = PRECOMPUTED,
-                                 .cache_size = 64,
-                                 .eps = 1e-3,
-                                 .C = cost,
-                                 .nr_weight = 2,
-                                 .weight_label = weighted_signs.data(),
-                                 .weight = weights.data(),
-                                 .shrinking = 1};
+  const svm_problem problem{.l = count, .y = targets.data(), .x = starts.data()};
+  parameters.kernel_type = PRECOMPUTED;
+  parameters.cache_size = 64;
+  parameters.eps = 1e-3;
+  parameters.shrinking = 1;
   const std::unique_ptr<svm_model, ModelDeleter> model(svm_train(&problem, &parameters));
   for (int i = 0; i < model->l; ++i) {
     coefficients[rows[model->sv_indices[i] - 1]] = static_cast<float>(model->sv_coef[0][i]);
@@ -54,25 +41,95 @@ double fit_pair(const Matrix& kernel, const Indices& first, const Indices& secon
   return -model->rho[0];
 }
 
+struct Machines {
+  /// A row for each pair, a column for each row of the kernel.
+  Matrix coefficients;
+  Eigen::VectorXd biases;
+};
+
+Machines fit_pairs(const Matrix& kernel, const Labels& labels, int class_count, double cost) {
+  std::vector<Indices> members(class_count);
+  for (int row = 0; row < std::ssize(labels); ++row) members[labels[row]].push_back(row);
+  const auto pairs = class_pairs(class_count);
+  Machines machines{Matrix::Zero(std::ssize(pairs), kernel.rows()), Eigen::VectorXd(pairs.size())};
+  for (int pair = 0; pair < std::ssize(pairs); ++pair) {
+    const Indices& first = members[pairs[pair].first];
+    const Indices& second = members[pairs[pair].second];
+    Indices rows = first;
+    rows.insert(rows.end(), second.begin(), second.end());
+    std::vector<double> signs(first.size(), 1);
+    signs.resize(rows.size(), -1);
+    std::array weighted_signs{1, -1};
+    const double half = static_cast<double>(rows.size()) / 2;
+    std::array weights{half / static_cast<double>(first.size()),
+                       half / static_cast<double>(second.size())};
+    machines.biases[pair] = solve(kernel, rows, signs,
+                                  {.svm_type = C_SVC,
+                                   .C = cost,
+                                   .nr_weight = 2,
+                                   .weight_label = weighted_signs.data(),
+                                   .weight = weights.data()},
+                                  machines.coefficients.row(pair));
+  }
+  return machines;
+}
+
 }  // namespace
 
-PairwiseSvm fit_svm(const Matrix& kernel, const Labels& labels, const Indices& training,
-                    int class_count, double cost) {
-  [[maybe_unused]] static const bool quiet =
-      (svm_set_print_string_function([](const char*) {}), true);
-  std::vector<Indices> members(class_count);
-  for (const int row : training) members[labels[row]].push_back(row);
+Fit fit_svm(const Problem& problem, const Hyperparameters& hyper) {
+  const Indices rows = problem.labelled();
+  const Matrix samples = problem.features(rows, Eigen::all);
+  const Machines machines =
+      fit_pairs(gram_matrix(samples), pick(problem.labels, rows), problem.class_count, hyper.cost);
+  return {.maps = product(machines.coefficients, samples).sparseView(),
+          .head = {.biases = machines.biases, .paired_classes = problem.class_count}};
+}
 
-  const int pairs = class_count * (class_count - 1) / 2;
-  PairwiseSvm svm{.coefficients = Matrix::Zero(kernel.rows(), pairs),
-                  .biases = Eigen::VectorXd(pairs)};
-  int pair = 0;
-  for (int a = 0; a < class_count; ++a) {
-    for (int b = a + 1; b < class_count; ++b, ++pair) {
-      svm.biases[pair] = fit_pair(kernel, members[a], members[b], cost, svm.coefficients.col(pair));
-    }
+Fit fit_svm_rbf(const Problem& problem, const Hyperparameters& hyper) {
+  const Indices rows = problem.labelled();
+  const Matrix samples = problem.features(rows, Eigen::all);
+  Matrix kernel = gram_matrix(samples);
+  const Eigen::VectorXf norms = kernel.diagonal();
+  kernel = (static_cast<float>(hyper.gamma) *
+            (((2 * kernel).colwise() - norms).rowwise() - norms.transpose()))
+               .array()
+               .exp();
+  const Machines machines =
+      fit_pairs(kernel, pick(problem.labels, rows), problem.class_count, hyper.cost);
+  Indices support;
+  for (int row = 0; row < samples.rows(); ++row) {
+    if (!machines.coefficients.col(row).isZero(0)) support.push_back(row);
   }
-  return svm;
+  // Each map is one voxel.
+  Maps identity(samples.cols(), samples.cols());
+  identity.setIdentity();
+  return {.maps = identity,
+          .head = {.biases = Eigen::VectorXd::Zero(samples.cols()),
+                   .activation = Head::Activation::radial,
+                   .support_vectors = samples(support, Eigen::all),
+                   .gamma = hyper.gamma,
+                   .mixing = machines.coefficients(Eigen::all, support).cast<double>(),
+                   .mixing_biases = machines.biases,
+                   .paired_classes = problem.class_count}};
+}
+
+Fit fit_svr(const Problem& problem, const Hyperparameters& hyper) {
+  const Indices rows = problem.labelled();
+  const Matrix samples = problem.features(rows, Eigen::all);
+  // On a standardised target, cost and tube mean the same in any unit.
+  std::vector<double> targets = pick(problem.targets, rows);
+  auto values = Eigen::ArrayXd::Map(targets.data(), std::ssize(targets));
+  const double mean = values.mean();
+  const double spread = std::sqrt((values - mean).square().mean());
+  values = (values - mean) / spread;
+  Indices all(rows.size());
+  std::iota(all.begin(), all.end(), 0);
+  Matrix coefficients = Matrix::Zero(1, samples.rows());
+  const double bias =
+      solve(gram_matrix(samples), all, targets,
+            {.svm_type = EPSILON_SVR, .C = hyper.cost, .p = 0.1}, coefficients.row(0));
+  return {.maps = product(coefficients, samples).sparseView(),
+          .head = {.biases = Eigen::VectorXd::Constant(1, bias + mean / spread), .gain = spread}};
 }
 
 }  // namespace boldloop

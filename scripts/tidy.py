@@ -15,8 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "boldloop/tidy"
-TIDY = ["clang-tidy-19", "--quiet", f"-p={BUILD}", "--extra-arg=-Wno-unknown-warning-option",
-        f"--extra-arg=-include{ROOT}/scripts/itk_for_clang.h"]
+TIDY = [
+    "clang-tidy-19",
+    "--quiet",
+    f"-p={BUILD}",
+    "--extra-arg=-Wno-unknown-warning-option",
+    f"--extra-arg=-include{ROOT}/scripts/itk_for_clang.h",
+]
 
 
 def output_of(*command: str) -> str:
@@ -32,8 +37,11 @@ def key_of(entry: dict[str, str], version: str) -> str:
     target = entry["command"].split(" -o ")[1].split()[0]
     listed = output_of("ninja", "-t", "deps", target).splitlines()[1:]
     configs = [folder / ".clang-tidy" for folder in Path(entry["file"]).parents]
-    files = [entry["file"], *map(str, filter(Path.exists, configs)),
-             *filter(None, map(str.strip, listed))]
+    files = [
+        entry["file"],
+        *map(str, filter(Path.exists, configs)),
+        *filter(None, map(str.strip, listed)),
+    ]
     text = " ".join([version, *TIDY, entry["command"], *map(digest, files)])
     return hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
 
@@ -52,8 +60,11 @@ def passes(entry: dict[str, str], version: str) -> bool:
 
 def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
-    entries = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
-               if BUILD not in Path(entry["file"]).parents]
+    entries = [
+        entry
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if BUILD not in Path(entry["file"]).parents
+    ]
     check = functools.partial(passes, version=output_of(TIDY[0], "--version"))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(check, entries))

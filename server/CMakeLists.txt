@@ -13,7 +13,10 @@ boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)
 boldloop_layer(store store
   PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats
   PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ZLIB::ZLIB)
-boldloop_layer(offline offline PUBLIC boldloop_store PRIVATE nlohmann_json::nlohmann_json)
+boldloop_layer(render render
+  PUBLIC boldloop_imaging nlohmann_json::nlohmann_json
+  PRIVATE PNG::PNG PkgConfig::sodium)
+boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render)
 boldloop_layer(session session PUBLIC boldloop_store)
 boldloop_layer(net net PUBLIC boldloop_session PRIVATE boldloop_services external::grpc++_reflection)
 

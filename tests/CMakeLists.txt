@@ -7,7 +7,7 @@ find_program(BOLDLOOP_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE
-  boldloop_offline boldloop_session Catch2::Catch2 nlohmann_json::nlohmann_json)
+  boldloop_offline boldloop_session Catch2::Catch2 external::svm nlohmann_json::nlohmann_json)
 target_compile_definitions(unit_tests PRIVATE
   BOLDLOOP_DATA="${BOLDLOOP_DATA}" BOLDLOOP_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O1)

@@ -126,6 +126,20 @@ Table Table::read(const Path& path, const std::vector<std::string>& required_col
               listed(required_columns));
 }
 
+Table Table::read_column(const Path& path, const std::string& name) {
+  Table table;
+  table.name_ = path.string();
+  table.columns_ = {name};
+  for (Row& row : split(read_text(path), '\t').rows) {
+    if (row.cells.front().starts_with('#')) continue;
+    if (row.cells.size() > 1)
+      throw Error("{}, line {}: it must have one column.", table.name_, row.line);
+    table.rows_.push_back(std::move(row));
+  }
+  table.find_decimal_mark(table.columns_);
+  return table;
+}
+
 void Table::find_decimal_mark(const std::vector<std::string>& columns) {
   static const std::regex with_comma(R"([-+]?[\d.]*,\d+([eE][-+]?\d+)?)");
   static const std::regex with_point(R"([-+]?[\d,]*\.\d+([eE][-+]?\d+)?)");
@@ -175,7 +189,8 @@ std::optional<double> Table::number(const Row& row, std::size_t column) const {
     throw fail("could have a decimal comma or a thousands separator");
   }
   std::string plain = boost::replace_first_copy(*cell, "\u2212", "-");
-  const char grouping = decimal_mark_ == ',' ? '.' : ',';
+  const char own_mark = plain.find('.') == std::string::npos ? ',' : '.';
+  const char grouping = decimal_mark_.value_or(own_mark) == ',' ? '.' : ',';
   if (plain.find(grouping) != std::string::npos) {
     // A lone 1.234 among decimal commas is more likely a slip than a thousand.
     const bool unclear = grouping == '.' && plain.find(',') == std::string::npos;

@@ -23,6 +23,9 @@ class Table {
   /// The header is the first row that names every one of `required_columns`.
   static Table read(const Path& path, const std::vector<std::string>& required_columns);
 
+  /// One column without a header, which gets `name`.
+  static Table read_column(const Path& path, const std::string& name);
+
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 

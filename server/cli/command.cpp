@@ -65,11 +65,6 @@ Option& Option::range(double low, double high) {
   return *this;
 }
 
-Option& Option::choices(const std::vector<std::string>& allowed) {
-  option_->transform(CLI::IsMember(allowed, CLI::ignore_case).description(""));
-  return *this;
-}
-
 Option& Option::comma_separated() {
   option_->delimiter(',');
   return *this;
@@ -101,6 +96,7 @@ template Option Command::option(Text, Text, std::optional<int>&, Text);
 template Option Command::option(Text, Text, std::optional<double>&, Text);
 template Option Command::option(Text, Text, std::vector<std::string>&, Text);
 template Option Command::option(Text, Text, std::vector<Path>&, Text);
+template Option Command::option(Text, Text, std::vector<double>&, Text);
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) {
   app_->add_flag(name, value, help);

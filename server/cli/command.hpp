@@ -19,7 +19,7 @@ class Option {
   Option& required();
   /// Both ends are allowed.
   Option& range(double low, double high);
-  Option& choices(const std::vector<std::string>& allowed);
+
   /// For a list that is typed as a,b,c.
   Option& comma_separated();
 

@@ -9,6 +9,7 @@ void add_convert(Command program);
 void add_decode(Command program);
 void add_demo(Command program);
 void add_evaluate(Command program);
+void add_import(Command program);
 void add_inspect(Command program);
 void add_listen(Command program);
 void add_realign(Command program);

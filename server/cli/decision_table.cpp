@@ -18,7 +18,7 @@ std::string outcome_word(v1::RunOutcome outcome) {
 }
 
 std::string decision_header(const std::vector<std::string>& classes) {
-  std::string header = "run\tvolume\tlabel";
+  std::string header = classes.empty() ? "run\tvolume\tvalue" : "run\tvolume\tlabel";
   for (const char* kind : {"decision", "probability"}) {
     for (const std::string& name : classes) header += fmt::format("\t{}_{}", kind, name);
   }
@@ -27,8 +27,11 @@ std::string decision_header(const std::vector<std::string>& classes) {
 
 std::string decision_row(std::uint32_t run, std::uint32_t volume,
                          const v1::Measurement& measurement, std::size_t class_count) {
-  std::string row = fmt::format("{}\t{}\t{}", run, volume,
-                                measurement.label().empty() ? "n/a" : measurement.label());
+  const std::string result =
+      measurement.label().empty()
+          ? table_cell(measurement.has_value() ? std::optional(measurement.value()) : std::nullopt)
+          : measurement.label();
+  std::string row = fmt::format("{}\t{}\t{}", run, volume, result);
   for (const auto* values : {&measurement.decisions(), &measurement.probabilities()}) {
     for (int i = 0; std::cmp_less(i, class_count); ++i) {
       row += '\t' + table_cell(i < values->size() ? std::optional(values->Get(i)) : std::nullopt);

@@ -68,7 +68,8 @@ void run(const Arguments& arguments) {
   const std::vector<Path> files = simulate_dataset(folder / "data", {.sessions = 2, .runs = 2});
 
   log::info("2. Training on the first day's two runs.");
-  const TrainedModel trained = train(label_runs({open_run(files[0]), open_run(files[1])}, {}), {});
+  const TrainedModel trained =
+      train(label_runs({open_run(files[0]), open_run(files[1])}, {}), kAutomatic, {});
   const Path model = folder / "demo.model";
   write_model(model, trained.model, trained.provenance);
 

@@ -7,6 +7,7 @@
 #include "cli/session_summary.hpp"
 #include "cli/shared_options.hpp"
 #include "imaging/nifti_writer.hpp"
+#include "offline/weight_images.hpp"
 #include "store/file_header.hpp"
 #include "store/journal_file.hpp"
 #include "store/session_record.hpp"
@@ -22,15 +23,6 @@ struct Arguments {
   bool force = false;
   bool json = false;
 };
-
-std::vector<Image> weight_images(const Model& model) {
-  std::vector<Image> images;
-  const Matrix maps = model.effective_maps();
-  for (const auto& map : maps.rowwise()) {
-    images.emplace_back(model.space->reference.grid).array()(model.space->mask) = map.transpose();
-  }
-  return images;
-}
 
 void inspect_model(const Arguments& arguments) {
   const ModelFile file = read_model(arguments.path);

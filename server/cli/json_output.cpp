@@ -18,13 +18,6 @@ Json to_json(const google::protobuf::Message& message) {
   return Json::parse(text);
 }
 
-Json to_json(const Settings& settings) {
-  return {{"fwhm_mm", settings.fwhm_mm},
-          {"drift_s", settings.drift_s},
-          {"voxels", settings.voxels},
-          {"cost", settings.cost}};
-}
-
 void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }

@@ -4,28 +4,12 @@
 #include <fmt/format.h>
 
 #include "cli/json_output.hpp"
-#include "cli/training_options.hpp"
+#include "offline/weight_images.hpp"
 #include "store/file_header.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop::cli {
 namespace {
-
-Settings settings_of(const ModelFile& file) {
-  const auto& own = file.provenance.settings();
-  return {.fwhm_mm = file.model->smoothing_fwhm_mm,
-          .drift_s = file.model->drift_time_constant_s,
-          .voxels = static_cast<int>(file.model->selected.size()),
-          .cost = own.contains("cost") ? own.at("cost") : 0};
-}
-
-std::vector<std::string> map_names(const std::vector<std::string>& classes) {
-  std::vector<std::string> names;
-  for (auto a = classes.begin(); a != classes.end(); ++a) {
-    for (auto b = a + 1; b != classes.end(); ++b) names.push_back(fmt::format("{} > {}", *a, *b));
-  }
-  return names;
-}
 
 void print_text(const ModelFile& file) {
   const Model& model = *file.model;
@@ -33,15 +17,23 @@ void print_text(const ModelFile& file) {
   const Grid& grid = model.space->reference.grid;
   const Vec3 spacing = grid.spacing_mm();
   fmt::print("Classifier  {}\n", provenance.classifier());
-  fmt::print("Classes     {}\n", fmt::join(model.classes, ", "));
-  fmt::print("Volumes     {}, at a label delay of {:g} s\n",
-             fmt::join(provenance.class_volumes(), ", "), provenance.label_delay_s());
-  fmt::print("Settings    {}\n", as_options(settings_of(file)));
-  fmt::print("Accuracy    {:.3f} on held-out {}; optimistic, as these chose the settings\n",
-             provenance.validation_accuracy(), provenance.validation());
+  if (model.classes.empty()) {
+    fmt::print("Target      {:?}, from {:g} to {:g}\n", model.target, model.target_range[0],
+               model.target_range[1]);
+  } else {
+    fmt::print("Classes     {}\n", fmt::join(model.classes, ", "));
+  }
+  if (!provenance.runs().empty()) {
+    fmt::print("Volumes     {}, at a label delay of {:g} s\n",
+               fmt::join(provenance.class_volumes(), ", "), provenance.label_delay_s());
+    fmt::print("Options     {}\n", provenance.options());
+    fmt::print("{:12}{:.3f} on held-out {}; optimistic, as these chose the settings\n",
+               model.classes.empty() ? "Correlation" : "Accuracy", provenance.validation_accuracy(),
+               provenance.validation());
+  }
   fmt::print("Space       {} at {:.3g} x {:.3g} x {:.3g} mm, {} voxels in the mask\n", grid.shape(),
              spacing[0], spacing[1], spacing[2], model.space->mask.size());
-  fmt::print("Maps        {}\n", fmt::join(map_names(model.classes), ", "));
+  fmt::print("Maps        {}\n", fmt::join(map_names(model), ", "));
   for (const v1::TrainingRun& run : provenance.runs()) {
     fmt::print("Run         {:?}, {} volumes at a TR of {:g} s\n", run.file_name(), run.volumes(),
                run.repetition_time_s());
@@ -64,10 +56,10 @@ void print_model_summary(const ModelFile& file, bool json) {
               {"checksum", file.hash},
               {"classifier", file.provenance.classifier()},
               {"classes", model.classes},
-              {"settings", to_json(settings_of(file))},
+              {"options", file.provenance.options()},
               {"grid", to_json(to_message(model.space->reference.grid))},
               {"mask_voxels", model.space->mask.size()},
-              {"maps", map_names(model.classes)},
+              {"maps", map_names(model)},
               {"provenance", to_json(file.provenance)}});
 }
 

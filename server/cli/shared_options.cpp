@@ -1,6 +1,7 @@
 #include "cli/shared_options.hpp"
 
 #include "base/error.hpp"
+#include "store/file_header.hpp"
 
 namespace boldloop::cli {
 
@@ -52,6 +53,15 @@ void check_output(const Path& path, bool force) {
                 path.string());
   }
   const AtomicFile trial(path);
+}
+
+void check_model_output(const Path& path, bool force) {
+  check_output(path, force);
+  if (std::filesystem::exists(path) && !std::filesystem::is_empty(path) &&
+      !kModelHeader.starts(path)) {
+    throw Error("{}: it is not a model, so it will not be replaced. Choose another name.",
+                path.string());
+  }
 }
 
 void check_nifti_output(const Path& path, bool force) {

@@ -10,14 +10,14 @@ struct TrainingArguments {
   std::vector<Path> runs;
   RunOptions reading;
   LabelOptions labels;
-  std::string classifier = "svm";
+  std::vector<std::string> classifiers;
+  std::string target;
   TrainingOptions options;
 
   void declare(Command command);
-  [[nodiscard]] LabelledRuns load() const { return label_runs(open_runs(runs, reading), labels); }
+  /// The classifiers asked for, checked.
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] LabelledRuns load() const;
 };
-
-/// The options that fix these settings.
-std::string as_options(const Settings& settings);
 
 }  // namespace boldloop::cli

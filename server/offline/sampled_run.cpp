@@ -4,10 +4,8 @@
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "imaging/masks.hpp"
 #include "offline/steady_volumes.hpp"
 #include "pipeline/model_points.hpp"
-#include "store/mask_file.hpp"
 
 namespace boldloop {
 namespace {
@@ -49,7 +47,7 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
 
 }  // namespace
 
-std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const Path& mask_file) {
+std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const MaskOptions& mask) {
   const auto steady = first_steady_volumes(run);
   if (steady.empty()) {
     throw Error(
@@ -58,9 +56,7 @@ std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const Path&
         run.path.string());
   }
   const Image& reference = *steady.back().image;
-  VoxelList mask = mask_file.empty() ? brain_mask(reference) : read_mask(mask_file, reference.grid);
-  if (mask.empty()) throw Error("{}: no brain was found in it. Give --mask.", run.path.string());
-  return std::make_shared<ModelSpace>(ModelSpace{reference, std::move(mask)});
+  return std::make_shared<ModelSpace>(ModelSpace{reference, make_mask(reference, mask)});
 }
 
 std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/model.hpp"
+#include "store/mask_file.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {
@@ -25,8 +26,8 @@ struct SampledRun {
   std::string hash;
 };
 
-/// The space of a model whose first training run is `run`. An empty `mask_file` asks for the brain.
-std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const Path& mask_file);
+/// The space of a model whose first training run is `run`.
+std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const MaskOptions& mask);
 
 /// Follows the head with the tracker that serving uses, each run on its own. Throws if the tracker
 /// refuses a run, or if two runs have the same voxels.

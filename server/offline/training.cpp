@@ -1,21 +1,19 @@
 #include "offline/training.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/clock.hpp"
 #include "base/version.hpp"
-#include "models/svm.hpp"
+#include "models/sbc.hpp"
 
 namespace boldloop {
 namespace {
 
-v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set,
-                        const Validation& chosen) {
+v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set, const Tuning& chosen) {
   v1::Provenance provenance;
   provenance.set_software_version(software_version());
   provenance.set_created_unix_s(unix_now_ns() / std::nano::den);
-  provenance.set_classifier("svm");
+  provenance.set_classifier(chosen.settings.classifier_name());
   for (std::size_t i = 0; i < data.runs.size(); ++i) {
     v1::TrainingRun& run = *provenance.add_runs();
     run.set_file_name(data.runs[i].name);
@@ -28,54 +26,70 @@ v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set,
   for (int label = 0; label < design.class_count; ++label) {
     provenance.add_class_volumes(std::ranges::count(design.labels, label));
   }
-  (*provenance.mutable_settings())["cost"] = chosen.settings.cost;
+  provenance.set_options(chosen.settings.as_options());
   provenance.set_validation(chosen.fold_unit);
-  provenance.set_validation_accuracy(chosen.balanced_accuracy);
+  provenance.set_validation_accuracy(chosen.score.accuracy);
   return provenance;
 }
 
 }  // namespace
 
-Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed,
-                const Validation& chosen) {
-  const Design design = set.design();
-  const Folds everything{.of_sample = Indices(design.labels.size(), 0)};
-  const Features features(set, smoothed, chosen.settings.drift_s);
-  const Anova sums = features.sums(everything.of_sample).front();
-  Model model{.space = set.space,
-              .smoothing_fwhm_mm = chosen.settings.fwhm_mm,
-              .selected = sums.best_features(chosen.settings.voxels),
-              .drift_time_constant_s = chosen.settings.drift_s,
-              .classes = set.classes};
-  const Eigen::ArrayXf scales =
-      sums.standard_deviations()(model.selected) / taper(std::ssize(model.selected));
-  const Matrix columns = features.columns(model.selected, scales);
-  const PairwiseSvm svm = fit_svm(gram_matrix(columns), design.labels, everything.held_out(0),
-                                  design.class_count, chosen.settings.cost);
+TrainingSet::Run training_run(const LabelledRuns& data, std::size_t run,
+                              const SampledRun& sampled) {
+  return {&sampled, data.labels[run], data.runs[run].info.repetition_time_s,
+          data.targets.empty() ? std::vector<double>() : data.targets[run]};
+}
 
-  Indices order(model.selected.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int rank) { return model.selected[rank]; });
-  model.selected = pick(model.selected, order);
-  model.voxel_scales = scales(order);
-  const Matrix maps = svm.coefficients.transpose() * columns;
-  model.maps = maps(Eigen::all, order);
-  model.map_spreads =
-      (maps * columns.transpose()).cast<double>().array().square().rowwise().mean().sqrt();
-  model.head = {design.class_count, svm.biases, chosen.calibration.sharpness};
+Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen) {
+  const Settings& settings = chosen.settings;
+  const Trial first = chosen.trial(settings.classifiers.front());
+  const Selection selection(set, Features(set, smoothed, settings.drift_s), first);
+  const Problem& problem = selection.problem;
+  Fit fit = first.fit(problem);
+  fit.head.gain *= chosen.gains.front();
+  for (std::size_t i = 1; i < settings.classifiers.size(); ++i) {
+    const Fit part = chosen.trial(settings.classifiers[i]).fit(problem);
+    const double share = chosen.gains[i] / chosen.gains.front();
+    fit.maps += static_cast<float>(share) * part.maps;
+    fit.head.biases += share * part.head.biases;
+  }
+  Model model{
+      .space = set.space,
+      .smoothing_fwhm_mm = settings.fwhm_mm,
+      .selected = selection.voxels,
+      .voxel_scales = selection.scales,
+      .maps = fit.maps,
+      .map_spreads = fit.projections(problem.features).array().square().colwise().mean().sqrt(),
+      .drift_time_constant_s = settings.drift_s,
+      .head = fit.head,
+      .persistence_s = settings.hyper.persistence_s.value_or(fit.persistence_s),
+      .sharpness = chosen.score.calibration.sharpness};
+  if (problem.targets.empty()) {
+    model.classes = set.classes;
+  } else {
+    const auto [lowest, highest] = std::ranges::minmax(pick(problem.targets, problem.labelled()));
+    model.target_range = {lowest, highest};
+  }
   return model;
 }
 
-TrainedModel train(const LabelledRuns& data, const TrainingOptions& options) {
-  TrainingSet set{.space = make_space(data.runs.front(), options.mask_file),
-                  .classes = data.classes};
+TrainedModel train(const LabelledRuns& data, const std::string& classifier,
+                   const TrainingOptions& options) {
+  TrainingSet set{.space = make_space(data.runs.front(), options.mask), .classes = data.classes};
   const std::vector<SampledRun> sampled = sample_runs(data.runs, set.space);
-  for (std::size_t i = 0; i < sampled.size(); ++i) {
-    set.runs.push_back({&sampled[i], data.labels[i], data.runs[i].info.repetition_time_s});
+  for (std::size_t i = 0; i < sampled.size(); ++i)
+    set.runs.push_back(training_run(data, i, sampled[i]));
+  const Tuning chosen = tune(set, classifier, options.fixed);
+  const std::vector<Matrix> smoothed = set.smoothed(chosen.settings.fwhm_mm);
+  TrainedModel trained{fit_model(set, smoothed, chosen), describe(data, set, chosen)};
+  trained.model.target = data.target_name;
+  if (options.map_repeats > 0) {
+    const Selection selection(set, Features(set, smoothed, chosen.settings.drift_s),
+                              chosen.trial(chosen.settings.classifiers.front()));
+    trained.predictive_map =
+        predictive_map(selection.problem, chosen.settings.hyper, options.map_repeats);
   }
-  const Validation chosen = tune(set, options.fixed);
-  return {fit_model(set, set.smoothed(chosen.settings.fwhm_mm), chosen),
-          describe(data, set, chosen)};
+  return trained;
 }
 
 }  // namespace boldloop

@@ -1,6 +1,7 @@
 #include "offline/training_set.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -55,19 +56,37 @@ std::vector<Matrix> TrainingSet::smoothed(double fwhm_mm) const {
   return result;
 }
 
+Problem TrainingSet::outline() const {
+  Problem problem{.class_count = static_cast<int>(classes.size()), .for_each = parallel_for};
+  for (const Run& run : runs) {
+    double last_s = -HUGE_VAL;
+    for (const SampledRun::Row& row : run.sampled->rows) {
+      if (row.restarts_baseline) last_s = -HUGE_VAL;
+      if (!row.decided) continue;
+      problem.labels.push_back(run.labels[row.number]);
+      if (!run.targets.empty()) problem.targets.push_back(run.targets[row.number]);
+      problem.steps_s.push_back(row.time_s - last_s);
+      last_s = row.time_s;
+    }
+  }
+  const Indices blocks = design().distinct_blocks();
+  problem.blocks.assign(problem.labels.size(), -1);
+  std::size_t sample = 0;
+  for (const int row : problem.labelled()) problem.blocks[row] = blocks[sample++];
+  return problem;
+}
+
 template <typename Voxels, typename Visit>
-void Features::for_each_sample(const Voxels& voxels, Visit visit) const {
+void Features::for_each_row(const Voxels& voxels, Visit visit) const {
   Baseline<float> baseline(drift_s_);
   Eigen::ArrayXf values;
-  int sample = 0;
   for (std::size_t i = 0; i < set_->runs.size(); ++i) {
     const auto& rows = set_->runs[i].sampled->rows;
     for (Eigen::Index row = 0; row < std::ssize(rows); ++row) {
       if (rows[row].restarts_baseline) baseline.restart();
       values = (*smoothed_)[i].row(row)(voxels);
       baseline.remove_from(values, rows[row].time_s);
-      const int label = label_of(rows[row], set_->runs[i]);
-      if (label != kNoLabel) visit(sample++, label, values);
+      if (rows[row].decided) visit(label_of(rows[row], set_->runs[i]), values);
     }
   }
 }
@@ -76,22 +95,21 @@ std::vector<Anova> Features::sums(const Indices& group_of_sample) const {
   std::vector<Anova> groups(
       std::ranges::max(group_of_sample) + 1,
       {static_cast<int>(set_->classes.size()), std::ssize(set_->space->mask)});
-  for_each_sample(Eigen::all, [&](int sample, int label, const Eigen::ArrayXf& values) {
-    groups[group_of_sample[sample]].add(values, label);
+  std::size_t sample = 0;
+  for_each_row(Eigen::all, [&](int label, const Eigen::ArrayXf& values) {
+    if (label != kNoLabel) groups[group_of_sample[sample++]].add(values, label);
   });
   return groups;
 }
 
 Matrix Features::columns(const Indices& voxels, const Eigen::ArrayXf& scales) const {
   Eigen::Index count = 0;
-  for (const auto& run : set_->runs) {
-    count += std::ranges::count_if(run.sampled->rows,
-                                   [&](const auto& row) { return label_of(row, run) != kNoLabel; });
-  }
+  for (const auto& run : set_->runs)
+    count += std::ranges::count_if(run.sampled->rows, &SampledRun::Row::decided);
   Matrix result(count, std::ssize(voxels));
-  for_each_sample(voxels, [&](int sample, int, const Eigen::ArrayXf& values) {
-    result.row(sample) = values / scales;
-  });
+  Eigen::Index row = 0;
+  for_each_row(voxels,
+               [&](int, const Eigen::ArrayXf& values) { result.row(row++) = values / scales; });
   return result;
 }
 

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "models/calibration.hpp"
-#include "models/confusion.hpp"
-#include "models/svm.hpp"
+#include "models/sbc.hpp"
 
 namespace boldloop {
 namespace {
@@ -18,65 +16,13 @@ std::vector<Value> choices(const std::optional<Value>& fixed, std::vector<Value>
   return fixed ? std::vector{*fixed} : std::move(defaults);
 }
 
-void decide_held_out(const Matrix& kernel, const Design& design, const Folds& folds, int fold,
-                     double cost, Scores& decisions) {
-  const PairwiseSvm svm =
-      fit_svm(kernel, design.labels, folds.training(fold), design.class_count, cost);
-  const PairwiseHead head{.class_count = design.class_count, .biases = svm.biases};
-  for (const int row : folds.held_out(fold)) {
-    decisions.row(row) = head.decide((kernel.row(row) * svm.coefficients).cast<double>());
-  }
-}
-
-Validation score(const Settings& settings, const Scores& decisions, const Design& design) {
-  Confusion confusion(design.class_count);
-  for (Eigen::Index row = 0; row < decisions.rows(); ++row) {
-    int decoded = 0;
-    decisions.row(row).maxCoeff(&decoded);
-    confusion.add(design.labels[row], decoded);
-  }
-
-  return {.settings = settings,
-          .calibration = calibrate(decisions, design.labels),
-          .balanced_accuracy = confusion.balanced_accuracy()};
-}
-
-/// Scores `candidates`, which share smoothing and drift filter and rise in voxel count.
-/// Selection and scales come from each fold's training part.
-std::vector<Validation> validate(const std::vector<Settings>& candidates, const Features& features,
-                                 const Design& design, const Folds& folds) {
-  const Eigen::Index count = std::ssize(design.labels);
-  const std::vector<Anova> sums = features.sums(folds.of_sample);
-
-  std::vector<Scores> decisions(candidates.size(), Scores(count, design.class_count));
-  parallel_for(folds.count, [&](std::size_t fold) {
-    Anova training = sums[(fold + 1) % folds.count];
-    for (int step = 2; step < folds.count; ++step) training += sums[(fold + step) % folds.count];
-    const Indices ranked = training.best_features(candidates.back().voxels);
-    if (ranked.empty()) throw Error("no voxel in the mask changes over time. Check mask and runs.");
-    const Matrix columns = features.columns(ranked, training.standard_deviations()(ranked));
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const Eigen::Index used = std::min<Eigen::Index>(candidates[i].voxels, columns.cols());
-      decide_held_out(gram_matrix(columns.leftCols(used) * taper(used).matrix().asDiagonal()),
-                      design, folds, static_cast<int>(fold), candidates[i].cost, decisions[i]);
-    }
-  });
-  std::vector<Validation> results;
-  results.reserve(candidates.size());
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    results.push_back(score(candidates[i], decisions[i], design));
-  }
-  return results;
-}
-
-/// The best of a grid of results, whose last axis varies fastest. Each loss is first averaged with
-/// its neighbours': a few runs rank settings noisily, and a lone winner is mostly luck.
-Validation steadiest(const std::vector<Validation>& results,
-                     const std::vector<std::size_t>& shape) {
-  std::vector<double> losses(results.size());
-  std::ranges::transform(results, losses.begin(),
-                         [](const Validation& result) { return result.calibration.loss; });
-  std::size_t stride = results.size();
+/// The best place in a grid of scores, whose last axis varies fastest. Each loss is first averaged
+/// with its neighbours': a few runs rank settings noisily, and a lone winner is mostly luck.
+std::size_t steadiest(const std::vector<Score>& scores, const std::vector<std::size_t>& shape) {
+  std::vector<double> losses(scores.size());
+  std::ranges::transform(scores, losses.begin(),
+                         [](const Score& score) { return score.calibration.loss; });
+  std::size_t stride = scores.size();
   for (const std::size_t size : shape) {
     stride /= size;
     const std::vector<double> before = losses;
@@ -87,64 +33,185 @@ Validation steadiest(const std::vector<Validation>& results,
                   4;
     }
   }
-  return results[std::ranges::min_element(losses) - losses.begin()];
+  return std::ranges::min_element(losses) - losses.begin();
 }
 
-/// Whether `a` beats `b` by two standard errors, with blocks as the independent units.
-bool clearly_better(const Validation& a, const Validation& b, const Design& design) {
-  const Indices blocks = design.distinct_blocks();
-  Eigen::ArrayXd gains = Eigen::ArrayXd::Zero(blocks.back() + 1);
-  for (Eigen::Index i = 0; i < std::ssize(blocks); ++i) {
-    gains[blocks[i]] += b.calibration.shares[i] - a.calibration.shares[i];
-  }
-  return gains.sum() > 2 * std::sqrt((gains - gains.mean()).square().sum());
+std::vector<Score> score_all(const Validator& validator, const std::vector<HeldOut>& results) {
+  std::vector<Score> scores(results.size());
+  parallel_for(results.size(), [&](std::size_t i) { scores[i] = validator.score(results[i]); });
+  return scores;
 }
 
-}  // namespace
-
-Validation tune(const TrainingSet& set, const FixedSettings& fixed) {
+/// The SVM stands in for averages, and for classifiers that are too slow to try at every setting.
+void choose_features(const TrainingSet& set, const Validator& validator, const FixedSettings& fixed,
+                     Settings& settings) {
   constexpr double kRunningMean = std::numeric_limits<double>::infinity();
-  const auto widths = choices(fixed.fwhm_mm, {0.0, 4.0, 8.0});
+  const Classifier* own = settings.classifiers.front();
+  auto widths = choices(fixed.fwhm_mm, {0.0, 4.0, 8.0});
   const auto drifts = choices(fixed.drift_s, {kRunningMean, 120.0, 60.0, 30.0});
   auto counts = choices(fixed.voxels, {100, 300, 1000, 3000});
-  for (int& count : counts) count = std::min(count, static_cast<int>(set.space->mask.size()));
+  // A kernel needs each voxel on its own, so the largest choices would slow the live path.
+  if (own->has_gamma) widths = choices(fixed.fwhm_mm, {0.0, 4.0});
+  if (own->has_gamma) counts = choices(fixed.voxels, {100, 300, 1000});
+  const auto all = static_cast<int>(set.space->mask.size());
+  for (int& count : counts) count = std::min(count, all);
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
+  std::vector<Trial> trials;
+  trials.reserve(counts.size());
+  for (const int count : counts)
+    trials.push_back({own->quick && settings.classifiers.size() == 1 ? own : find_classifier("svm"),
+                      count, settings.hyper});
 
-  const Design design = set.design();
-  const Folds folds = make_folds(design);
   Progress progress("Choosing settings", widths.size() * drifts.size());
-  std::vector<std::vector<Validation>> by_drift(drifts.size());
+  std::vector<std::vector<Score>> by_drift(drifts.size());
   for (const double width : widths) {
     const std::vector<Matrix> smoothed = set.smoothed(width);
     parallel_for(drifts.size(), [&](std::size_t i) {
-      std::vector<Settings> candidates;
-      candidates.reserve(counts.size());
-      for (const int count : counts) {
-        candidates.push_back({width, drifts[i], count, fixed.cost.value_or(1)});
-      }
-      std::ranges::copy(validate(candidates, Features(set, smoothed, drifts[i]), design, folds),
-                        std::back_inserter(by_drift[i]));
+      std::ranges::copy(
+          score_all(validator, validator.run(Features(set, smoothed, drifts[i]), trials)),
+          std::back_inserter(by_drift[i]));
       progress.advance();
     });
   }
   // A short time constant erases any state that lasts or repeats, which training runs may never
   // show. So it has to earn its place.
-  Validation best;
-  for (const auto& results : by_drift) {
-    const Validation shorter = steadiest(results, {widths.size(), counts.size()});
-    if (&results == &by_drift.front() || clearly_better(shorter, best, design)) best = shorter;
+  Score best;
+  for (std::size_t i = 0; i < drifts.size(); ++i) {
+    const std::size_t place = steadiest(by_drift[i], {widths.size(), counts.size()});
+    if (i > 0 && !validator.is_clearly_better(by_drift[i][place], best)) continue;
+    best = by_drift[i][place];
+    settings.drift_s = drifts[i];
+    settings.fwhm_mm = widths[place / counts.size()];
+    settings.voxels = own->sparse && !fixed.voxels ? all : counts[place % counts.size()];
   }
+}
 
-  std::vector<Settings> candidates;
-  for (const double cost : choices(fixed.cost, {0.1, 0.3, 1.0, 3.0, 10.0, 30.0})) {
-    candidates.emplace_back(best.settings).cost = cost;
+/// Chooses what this classifier reads and is not fixed yet, and fixes it for the next.
+HeldOut choose_own(const Validator& validator, const Features& features,
+                   const Classifier* classifier, FixedSettings& fixed, Tuning& tuning) {
+  Hyperparameters& hyper = tuning.settings.hyper;
+  const std::vector<double> usual_costs = classifier->has_gamma
+                                              ? std::vector{1.0, 10.0, 100.0}
+                                              : std::vector{0.1, 0.3, 1.0, 3.0, 10.0, 30.0};
+  const auto costs =
+      classifier->has_cost ? choices(fixed.cost, usual_costs) : std::vector{hyper.cost};
+  const auto shrinkages = classifier->has_shrinkage
+                              ? choices(fixed.shrinkage, {0.1, 0.3, 0.5, 0.7, 0.9, 0.97})
+                              : std::vector{hyper.shrinkage};
+  const auto gammas =
+      classifier->has_gamma ? choices(fixed.gamma, {0.01, 0.1, 1.0}) : std::vector{hyper.gamma};
+  std::vector<Trial> trials;
+  for (const double cost : costs) {
+    for (const double shrinkage : shrinkages) {
+      for (const double gamma : gammas) {
+        Hyperparameters& tried = trials.emplace_back(tuning.trial(classifier)).hyper;
+        std::tie(tried.cost, tried.shrinkage, tried.gamma) = std::tuple(cost, shrinkage, gamma);
+      }
+    }
   }
-  const std::vector<Matrix> smoothed = set.smoothed(best.settings.fwhm_mm);
-  best =
-      steadiest(validate(candidates, Features(set, smoothed, best.settings.drift_s), design, folds),
-                {candidates.size()});
-  best.fold_unit = folds.unit;
-  return best;
+  std::vector<HeldOut> results = validator.run(features, trials);
+  const std::size_t best =
+      steadiest(score_all(validator, results), {costs.size(), shrinkages.size(), gammas.size()});
+  hyper = trials[best].hyper;
+  if (classifier->has_cost) fixed.cost = hyper.cost;
+  return std::move(results[best]);
+}
+
+HeldOut combined(const std::vector<HeldOut>& parts, const std::vector<double>& gains) {
+  HeldOut sum = parts.front();
+  for (std::size_t fold = 0; fold < sum.decisions.size(); ++fold) {
+    sum.decisions[fold] *= gains.front();
+    for (std::size_t i = 1; i < parts.size(); ++i)
+      sum.decisions[fold] += gains[i] * parts[i].decisions[fold];
+  }
+  return sum;
+}
+
+/// Neighbouring volumes share noise, so the filter may do best with weakened evidence.
+void choose_filter(const Validator& validator, const HeldOut& evidence,
+                   const std::vector<double>& persistences_s, Tuning& tuning) {
+  const std::vector trusts{1.0, 0.7, 0.5, 0.35};
+  std::vector<HeldOut> results;
+  for (const double persistence_s : persistences_s) {
+    for (const double trust : trusts) {
+      std::ranges::fill(results.emplace_back(combined({evidence}, {persistence_s > 0 ? trust : 1}))
+                            .persistences_s,
+                        persistence_s);
+    }
+  }
+  const std::vector<Score> scores = score_all(validator, results);
+  const auto loss = [](const Score& score) { return score.calibration.loss; };
+  const std::size_t best = std::ranges::min_element(scores, {}, loss) - scores.begin();
+  tuning.score = scores[best];
+  tuning.settings.hyper.persistence_s = persistences_s[best / trusts.size()];
+  for (double& gain : tuning.gains) gain *= trusts[best % trusts.size()];
+}
+
+Tuning tune_named(const TrainingSet& set, const Validator& validator, bool automatic,
+                  const std::string& classifier, FixedSettings fixed) {
+  Tuning tuning{.settings = {.classifiers = parse_classifiers(classifier)},
+                .fold_unit = validator.fold_unit()};
+  Settings& settings = tuning.settings;
+  Hyperparameters& hyper = settings.hyper;
+  hyper = {fixed.cost.value_or(hyper.cost),
+           fixed.shrinkage.value_or(hyper.shrinkage),
+           hyper.gamma,
+           fixed.members.value_or(0),
+           fixed.subspace.value_or(0),
+           fixed.vote,
+           fixed.persistence_s};
+  choose_features(set, validator, fixed, settings);
+
+  const std::vector<Matrix> smoothed = set.smoothed(settings.fwhm_mm);
+  const Features features(set, smoothed, settings.drift_s);
+  if (classifier == "rs-sbc" && (!fixed.members || !fixed.subspace)) {
+    log::info("Choosing the ensemble's size: up to 4,000 fits for each pair of classes");
+    choose_ensemble(Selection(set, features, tuning.trial(settings.classifiers.front())).problem,
+                    hyper);
+  }
+  std::vector<HeldOut> parts;
+  parts.reserve(settings.classifiers.size());
+  for (const Classifier* part : settings.classifiers)
+    parts.push_back(choose_own(validator, features, part, fixed, tuning));
+
+  const auto persistences_s =
+      choices(fixed.persistence_s,
+              automatic ? std::vector{0.0, 2.0, 4.0, 8.0, 16.0, 32.0} : std::vector{0.0});
+  const bool filtered = classifier != "crf" && persistences_s.back() > 0;
+  // Averaging and filtering both need decisions that are log-odds.
+  for (const Score& score : score_all(validator, parts)) {
+    tuning.gains.push_back(parts.size() > 1 || filtered
+                               ? score.calibration.sharpness / static_cast<double>(parts.size())
+                               : 1);
+  }
+  const HeldOut evidence = combined(parts, tuning.gains);
+  tuning.score = validator.score(evidence);
+  if (filtered) choose_filter(validator, evidence, persistences_s, tuning);
+  return tuning;
+}
+
+}  // namespace
+
+Selection::Selection(const TrainingSet& set, const Features& features, const Trial& trial)
+    : problem(set.outline()) {
+  const Anova sums = features.sums(Indices(problem.labelled().size(), 0)).front();
+  voxels = sums.best_features(trial.voxels);
+  scales = sums.standard_deviations()(voxels) / trial.voxel_weights(std::ssize(voxels));
+  problem.features = features.columns(voxels, scales);
+}
+
+Tuning tune(const TrainingSet& set, const std::string& classifier, const FixedSettings& fixed) {
+  const Validator validator(set);
+  if (classifier != kAutomatic) return tune_named(set, validator, false, classifier, fixed);
+  // LDA gains most from plenty of data, but suffers most when a run's baseline is off.
+  const Tuning steady = tune_named(set, validator, true, "logistic+svm", fixed);
+  const Tuning sharp = tune_named(set, validator, true, "lda", fixed);
+  // Folds of a few runs cannot show that, so there it must win clearly.
+  constexpr std::size_t kEnoughRuns = 5;
+  const bool wins = set.runs.size() >= kEnoughRuns
+                        ? sharp.score.calibration.loss < steady.score.calibration.loss
+                        : validator.is_clearly_better(sharp.score, steady.score);
+  return wins ? sharp : steady;
 }
 
 }  // namespace boldloop

@@ -1,39 +1,34 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "models/calibration.hpp"
-#include "offline/training_set.hpp"
+#include "offline/settings.hpp"
+#include "offline/validator.hpp"
 
 namespace boldloop {
 
-struct Settings {
-  double fwhm_mm = 0;
-  double drift_s = 0;
-  int voxels = 0;
-  /// LIBSVM's C, for a kernel that is the weighted mean product of standardised voxels.
-  double cost = 0;
-};
-
-/// Settings that the user fixed. Cross-validation chooses the others.
-struct FixedSettings {
-  std::optional<double> fwhm_mm;
-  std::optional<double> drift_s;
-  std::optional<int> voxels;
-  std::optional<double> cost;
-};
-
-/// How some settings did on held-out parts of the training data.
-struct Validation {
+/// The chosen settings, and how they did on held-out parts of the training data.
+struct Tuning {
   Settings settings;
-  /// Its loss decides, being far less noisy than accuracy.
-  Calibration calibration;
-  double balanced_accuracy = 0;
+  /// What each classifier's decisions are multiplied by.
+  std::vector<double> gains;
+  Score score;
   std::string fold_unit;
+
+  [[nodiscard]] Trial trial(const Classifier* classifier) const {
+    return {classifier, settings.voxels, settings.hyper, settings.classifiers.size() > 1};
+  }
 };
 
-/// Tries every smoothing, drift filter and voxel count at one cost, then the costs for the best.
-Validation tune(const TrainingSet& set, const FixedSettings& fixed);
+/// Chooses in turn: smoothing, drift filter and voxel count; each classifier's own settings; and
+/// the forward filter. kAutomatic does so for each of its candidates, and takes the better.
+Tuning tune(const TrainingSet& set, const std::string& classifier, const FixedSettings& fixed);
+
+/// A whole training set as a trial's classifier sees it.
+struct Selection {
+  Indices voxels;
+  Eigen::ArrayXf scales;
+  Problem problem;
+
+  Selection(const TrainingSet& set, const Features& features, const Trial& trial);
+};
 
 }  // namespace boldloop

@@ -18,9 +18,10 @@ class Baseline {
 
   void restart() { weight_ = 0; }
 
-  /// Whether any value lies further from the baseline than its limit, or is not a number.
+  /// Whether the values lie further from the baseline than their limits, in RMS, or are no numbers.
   [[nodiscard]] bool is_beyond(const Values& values, const Values& limits) const {
-    return weight_ == 0 ? !values.allFinite() : !((values - mean_).abs() <= limits).all();
+    if (!values.allFinite()) return true;
+    return weight_ > 0 && (limits > 0).select((values - mean_) / limits, 0).square().mean() > 1;
   }
 
   /// Replaces `values` by their distance from the baseline so far, and then learns from them.

@@ -1,5 +1,8 @@
 #include "pipeline/decoder.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "models/calibration.hpp"
@@ -11,7 +14,9 @@ void Decoder::adopt(Alignment& alignment, const Placement& placement) {
   refusal_.reset();
   spikes_in_a_row_ = 0;
   withheld_until_s_ = 0;
-  alignment.retained_weight = projector_.carry_to(placement);
+  last_decision_s_ = -HUGE_VAL;
+  const Projector::Retained retained = projector_.carry_to(placement);
+  alignment.retained_weight = model_->has_named_maps() ? retained.least : retained.pooled;
   if (alignment.retained_weight >= kLeastRetainedWeight) return;
   refusal_ = {.cause = Refusal::Cause::field_of_view,
               .reason = fmt::format("the field of view holds only {:.0f}% of the model's weight, "
@@ -22,7 +27,7 @@ void Decoder::adopt(Alignment& alignment, const Placement& placement) {
 
 std::optional<Eigen::ArrayXd> Decoder::drift_free(const Placement& placement) {
   // The spread includes the difference between the classes, so no brain state comes near this.
-  constexpr double kSpikeSpreads = 8;
+  constexpr double kSpikeSpreads = 6;
   constexpr int kLongestSpike = 2;
   Eigen::ArrayXd projections = projector_.project(placement);
   if (baseline_.is_beyond(projections, kSpikeSpreads * model_->map_spreads)) {
@@ -58,9 +63,15 @@ Measurement Decoder::decode(const Tracking& tracking) {
     result.status = projections ? Status::recovering : Status::bad_volume;
     return result;
   }
-  result.decisions = model_->head.decide(*projections);
+  const Eigen::VectorXd evidence = model_->head.decide(*projections);
+  if (model_->classes.empty()) {
+    result.value = evidence[0];
+    return result;
+  }
+  const double time_s = tracking.placements.back().time_s;
+  result.decisions = filter_.next(evidence, time_s - std::exchange(last_decision_s_, time_s));
   result.decisions.maxCoeff(&result.label);
-  result.probabilities = to_probabilities(result.decisions, model_->head.sharpness);
+  result.probabilities = to_probabilities(result.decisions, model_->sharpness);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "models/chain.hpp"
 #include "pipeline/baseline.hpp"
 #include "pipeline/projector.hpp"
 
@@ -15,6 +16,8 @@ struct Measurement {
   int label = kNoLabel;
   Eigen::VectorXd decisions;
   Eigen::VectorXd probabilities;
+  /// In regression, in place of those three.
+  std::optional<double> value;
   std::optional<HeadMotion> motion;
   std::optional<double> framewise_displacement_mm;
   std::optional<Refusal> refusal;
@@ -31,7 +34,8 @@ class Decoder {
   explicit Decoder(std::shared_ptr<const Model> model)
       : model_(std::move(model)),
         projector_(*model_->space, model_->effective_maps()),
-        baseline_(model_->drift_time_constant_s) {}
+        baseline_(model_->drift_time_constant_s),
+        filter_(model_->persistence_s) {}
 
   Measurement decode(const Tracking& tracking);
 
@@ -43,6 +47,8 @@ class Decoder {
   std::shared_ptr<const Model> model_;
   Projector projector_;
   Baseline<double> baseline_;
+  ForwardFilter filter_;
+  double last_decision_s_ = 0;
   std::optional<Refusal> refusal_;
   int spikes_in_a_row_ = 0;
   double withheld_until_s_ = 0;

@@ -9,19 +9,26 @@ namespace boldloop {
 /// native neighbours, which is the exact adjoint of resampling the volume into the model's space.
 class Projector {
  public:
-  /// `maps` has a row for each map and a column for each voxel of the mask.
-  Projector(const ModelSpace& space, const Matrix& maps);
+  /// Shares of absolute weight: in the map that keeps least, and in all together.
+  struct Retained {
+    double least = 1;
+    double pooled = 1;
+  };
 
-  /// Leaves out, until the next call, the points that this volume does not show. Returns the share
-  /// of absolute weight that remains, in the map that loses most.
-  double carry_to(const Placement& placement);
+  /// `maps` has a column for each voxel of the mask.
+  Projector(const ModelSpace& space, const Maps& maps);
+
+  /// Leaves out, until the next call, the points that this volume does not show.
+  Retained carry_to(const Placement& placement);
   Eigen::ArrayXd project(const Placement& placement);
 
  private:
-  Projector(const ModelSpace& space, const Matrix& maps, const Indices& used);
+  Projector(const ModelSpace& space, const Maps& maps, const Indices& used);
 
   ModelPoints points_;
-  Matrix weights_;
+  Maps weights_;
+  /// The same, if they are dense enough for that to be faster.
+  Matrix dense_weights_;
 };
 
 }  // namespace boldloop

@@ -1,5 +1,7 @@
 #include "session/conductor.hpp"
 
+#include <algorithm>
+
 #include "base/log.hpp"
 #include "base/version.hpp"
 #include "store/messages.hpp"
@@ -121,7 +123,12 @@ v1::VolumeUpdate Conductor::make_update(const Measurement& measurement) const {
   *update.mutable_measurement() = to_message(measurement, classes);
   v1::Feedback& feedback = *update.mutable_feedback();
   feedback.set_status(update.measurement().status());
-  if (measurement.status == Status::ok) {
+  if (measurement.value) {
+    const Model& model = *settings_->model->model;
+    const auto [lowest, highest] = model.target_range;
+    feedback.set_value(std::clamp((*measurement.value - lowest) / (highest - lowest), 0.0, 1.0));
+    feedback.set_signal(model.target);
+  } else if (measurement.status == Status::ok) {
     const int shown = settings_->target == kNoLabel ? measurement.label : settings_->target;
     feedback.set_value(measurement.probabilities[shown]);
     feedback.set_signal(classes[shown]);

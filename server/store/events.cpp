@@ -1,12 +1,14 @@
 #include "store/events.hpp"
 
+#include <fmt/format.h>
+
 #include "base/error.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 
 namespace boldloop {
 
-std::vector<Event> read_events(const Path& path, const std::string& label_column) {
+std::vector<Event> read_events(const Path& path, const std::string& label_column, bool numeric) {
   const Table table = Table::read(path, {"onset", "duration"});
   if (table.rows().empty()) {
     throw Error("{}: it has a header but no events. Give this run's events.", path.string());
@@ -24,6 +26,8 @@ std::vector<Event> read_events(const Path& path, const std::string& label_column
   for (const Table::Row& row : table.rows()) {
     events.push_back(
         {table.number(row, onset), table.number(row, duration), Table::text(row, label)});
+    if (const auto value = numeric ? table.number(row, label) : std::nullopt)
+      events.back().label = fmt::to_string(*value);
     if (events.back().duration_s.value_or(0) < 0) {
       throw Error("{}, line {}: the duration is negative. Give it in seconds from the onset.",
                   path.string(), row.line);

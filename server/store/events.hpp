@@ -15,6 +15,8 @@ struct Event {
   std::optional<std::string> label;
 };
 
-std::vector<Event> read_events(const Path& path, const std::string& label_column = "trial_type");
+/// With `numeric`, labels must be numbers, and come back as `parse_number` reads them.
+std::vector<Event> read_events(const Path& path, const std::string& label_column = "trial_type",
+                               bool numeric = false);
 
 }  // namespace boldloop

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <map>
 
+#include <boost/algorithm/string/split.hpp>
+
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "store/bids.hpp"
 #include "store/class_names.hpp"
-#include "store/events.hpp"
+#include "store/targets.hpp"
+#include "store/volume_labels.hpp"
 
 namespace boldloop {
 namespace {
@@ -35,7 +38,9 @@ std::vector<EventsFile> read_events_files(const std::vector<RecordedRun>& runs,
           "--events.",
           runs[i].path.string());
     }
-    files.push_back({*path, read_events(*path, options.column)});
+    files.push_back({*path, folded(path->extension().string()) == ".1d"
+                                ? read_volume_labels(*path, runs[i], options.delay_s)
+                                : read_events(*path, options.column, options.continuous)});
   }
   return files;
 }
@@ -84,17 +89,43 @@ std::size_t first_volume_from(double time_s, const RecordedRun& run, double dela
   return static_cast<std::size_t>(std::clamp(number, 0.0, static_cast<double>(run.volume_count)));
 }
 
-Labels label_volumes(const EventsFile& file, const RecordedRun& run, const LabelledRuns& set,
-                     int rest) {
+/// From each label, in folded form, to its class.
+using ClassOfLabel = std::map<std::string, int>;
+
+ClassOfLabel assign_labels(const std::vector<std::string>& classes,
+                           const std::vector<std::string>& known, const std::string& rest) {
+  ClassOfLabel assigned;
+  for (int label = 0; label < std::ssize(classes); ++label) {
+    std::vector<std::string> parts{classes[label]};
+    if (!find_name(known, classes[label]))
+      boost::split(parts, classes[label], [](char c) { return c == '+'; });
+    for (const std::string& part : parts) {
+      if (!find_name(known, part) && folded(part) != folded(rest)) {
+        throw Error("the class '{}' has no volumes: no event has that label. The labels are {}.",
+                    part, listed(known));
+      }
+      if (!assigned.try_emplace(folded(part), label).second)
+        throw Error("the label '{}' is in two classes. Name it once.", part);
+    }
+  }
+  return assigned;
+}
+
+int class_of(const ClassOfLabel& assigned, const std::optional<std::string>& label) {
+  const auto found = assigned.find(folded(label.value_or("")));
+  return found == assigned.end() ? kNoLabel : found->second;
+}
+
+Labels label_volumes(const EventsFile& file, const RecordedRun& run, double delay_s,
+                     const ClassOfLabel& assigned, int rest) {
   constexpr int kUncovered = -2;
   constexpr int kContested = -3;
   Labels labels(run.volume_count, kUncovered);
   for (const Event& event : file.events) {
     if (!event.onset_s || !event.duration_s) continue;
-    const auto chosen = event.label ? find_name(set.classes, *event.label) : std::nullopt;
-    const int label = chosen ? static_cast<int>(*chosen) : kNoLabel;
-    const std::size_t end = first_volume_from(*event.onset_s + *event.duration_s, run, set.delay_s);
-    for (auto i = first_volume_from(*event.onset_s, run, set.delay_s); i < end; ++i) {
+    const int label = class_of(assigned, event.label);
+    const std::size_t end = first_volume_from(*event.onset_s + *event.duration_s, run, delay_s);
+    for (auto i = first_volume_from(*event.onset_s, run, delay_s); i < end; ++i) {
       if (labels[i] == kUncovered || labels[i] == kNoLabel) labels[i] = label;
       if (label != kNoLabel && labels[i] != label) labels[i] = kContested;
     }
@@ -115,17 +146,26 @@ Labels label_volumes(const EventsFile& file, const RecordedRun& run, const Label
   return labels;
 }
 
-void check_every_class_has_volumes(const LabelledRuns& set, const std::vector<std::string>& known,
-                                   int rest) {
+/// Each distinct value is labelled like a class.
+void add_targets(const std::vector<EventsFile>& files, const std::vector<std::string>& values,
+                 LabelledRuns& set) {
+  ClassOfLabel assigned;
+  for (const std::string& value : values) assigned.try_emplace(folded(value), assigned.size());
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    std::vector<double>& targets = set.targets.emplace_back();
+    for (const int label : label_volumes(files[i], set.runs[i], set.delay_s, assigned, kNoLabel)) {
+      targets.push_back(label == kNoLabel ? NAN : parse_number(values[label]).value_or(NAN));
+    }
+  }
+  bin_targets(set);
+}
+
+void check_every_class_has_volumes(const LabelledRuns& set, int rest) {
   for (int label = 0; label < std::ssize(set.classes); ++label) {
     const auto has_it = [&](const Labels& run) { return std::ranges::count(run, label) > 0; };
     if (std::ranges::any_of(set.labels, has_it)) continue;
     const std::string& name = set.classes[label];
     if (label == rest) throw Error("the class '{}' has no volumes: events cover them all.", name);
-    if (!find_name(known, name)) {
-      throw Error("the class '{}' has no volumes: no event has that label. The labels are {}.",
-                  name, listed(known));
-    }
     throw Error(
         "the class '{}' has no volumes: its events are too short to cover one, or lie "
         "outside the run. Give them durations, or leave the class out with --classes.",
@@ -141,20 +181,26 @@ LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& optio
   LabelledRuns set{.classes = options.classes.empty() ? known : options.classes,
                    .runs = std::move(runs),
                    .delay_s = options.delay_s};
+  for (std::size_t i = 0; i < files.size(); ++i) check_timing(files[i], set.runs[i]);
+  if (options.continuous) {
+    set.target_name = options.column;
+    add_targets(files, known, set);
+    return set;
+  }
   std::ranges::transform(set.classes, set.classes.begin(), trimmed);
   std::string rest_name = trimmed(options.rest);
   if (!rest_name.empty() && !find_name(set.classes, rest_name)) set.classes.push_back(rest_name);
   if (rest_name.empty() && !find_name(known, "rest")) rest_name = "rest";
-  const auto rest_position = find_name(set.classes, rest_name);
-  const int rest = rest_position ? static_cast<int>(*rest_position) : kNoLabel;
 
   const std::string subject = files.front().path.string() + (files.size() > 1 ? " and others" : "");
   about(subject, [&] { check_class_names(set.classes); });
+  const ClassOfLabel assigned =
+      about(subject, [&] { return assign_labels(set.classes, known, rest_name); });
+  const int rest = class_of(assigned, rest_name);
   for (std::size_t i = 0; i < files.size(); ++i) {
-    check_timing(files[i], set.runs[i]);
-    set.labels.push_back(label_volumes(files[i], set.runs[i], set, rest));
+    set.labels.push_back(label_volumes(files[i], set.runs[i], set.delay_s, assigned, rest));
   }
-  about(subject, [&] { check_every_class_has_volumes(set, known, rest); });
+  about(subject, [&] { check_every_class_has_volumes(set, rest); });
   return set;
 }
 

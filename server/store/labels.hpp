@@ -9,10 +9,13 @@
 namespace boldloop {
 
 struct LabelOptions {
-  /// One for each run, or one for all. If empty, they are found by BIDS rules.
+  /// One for each run, or one for all. If empty, they are found by BIDS rules. Files that end in
+  /// .1D are 3dsvm label files.
   std::vector<Path> events_files;
   std::string column = "trial_type";
-  /// If empty, every label that occurs, in alphabetical order.
+  /// The column holds a continuous target, not classes.
+  bool continuous = false;
+  /// If empty, every label that occurs, in alphabetical order. "a+b" merges two labels.
   std::vector<std::string> classes;
   /// The class of volumes that no event covers. If empty, such volumes are left out, unless
   /// `classes` has "rest" and no event has that label.
@@ -26,6 +29,10 @@ struct LabelledRuns {
   /// For each run, a class or kNoLabel for each volume number.
   std::vector<Labels> labels;
   double delay_s = 0;
+  /// In regression, where the classes are mere bins: what is predicted, and its values like
+  /// `labels`.
+  std::string target_name;
+  std::vector<std::vector<double>> targets;
 };
 
 /// Volume i has the label of the event that covers i * TR - delay, onset included and end excluded.

@@ -39,4 +39,18 @@ VoxelList read_mask(const Path& path, const Grid& grid) {
   return voxels;
 }
 
+VoxelList make_mask(const Image& reference, const MaskOptions& options) {
+  VoxelList mask =
+      options.file.empty() ? brain_mask(reference) : read_mask(options.file, reference.grid);
+  if (mask.empty()) throw Error("no brain was found in the first run. Give --mask.");
+  if (options.regions.empty()) return mask;
+  Image inside(reference.grid);
+  for (const Path& region : options.regions) inside.array()(read_mask(region, reference.grid)) = 1;
+  std::erase_if(mask, [&](std::uint32_t voxel) { return inside.values[voxel] == 0; });
+  if (mask.empty())
+    throw Error("{}: the regions lie outside the brain. They must be in the first run's space.",
+                options.regions.front().string());
+  return mask;
+}
+
 }  // namespace boldloop

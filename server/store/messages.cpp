@@ -104,6 +104,7 @@ v1::Measurement to_message(const Measurement& measurement,
   v1::Measurement message;
   message.set_status(static_cast<v1::Status>(measurement.status));
   if (measurement.label != kNoLabel) message.set_label(classes[measurement.label]);
+  if (measurement.value) message.set_value(*measurement.value);
   fill(message.mutable_decisions(), measurement.decisions);
   fill(message.mutable_probabilities(), measurement.probabilities);
   if (measurement.motion) {

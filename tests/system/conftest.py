@@ -21,11 +21,17 @@ def study(tmp_path_factory):
     """A simulated person on two days, a model of the first day, and a stranger."""
     folder = tmp_path_factory.mktemp("study")
     runs = run("simulate", folder / "data", "--volumes", 80).split()
-    stranger = run("simulate", folder / "other", "--seed", 2, "--sessions", 1, "--runs", 1,
-                   "--volumes", 40).strip()
+    stranger = run(
+        "simulate", folder / "other", "--seed", 2, "--sessions", 1, "--runs", 1, "--volumes", 40
+    ).strip()
     run("train", *runs[:2], "-o", folder / "model")
-    yield SimpleNamespace(folder=folder / "data", yesterday=runs[:2], today=runs[2:],
-                          stranger=stranger, model=folder / "model")
+    yield SimpleNamespace(
+        folder=folder / "data",
+        yesterday=runs[:2],
+        today=runs[2:],
+        stranger=stranger,
+        model=folder / "model",
+    )
     shutil.rmtree(folder)
 
 
@@ -49,8 +55,11 @@ def decnef(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("decnef")
     for held_out in runs:
         run("train", *(r for r in runs if r != held_out), "-o", folder / held_out.name)
-    return SimpleNamespace(runs=runs, models=[folder / r.name for r in runs],
-                           stranger=data / "decnef/other_person_8_volumes.nii.gz")
+    return SimpleNamespace(
+        runs=runs,
+        models=[folder / r.name for r in runs],
+        stranger=data / "decnef/other_person_8_volumes.nii.gz",
+    )
 
 
 @pytest.fixture(scope="session")
@@ -59,9 +68,13 @@ def opennft(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("opennft")
     with tarfile.open(data / "opennft/dicom.tar.xz") as archive:
         archive.extractall(folder)
-    scan = SimpleNamespace(folder=folder / "dicom", files=sorted(folder.glob("dicom/*")),
-                           nifti=folder / "run.nii", model=folder / "model",
-                           events=data / "opennft/sub-1_task-nfb_events.tsv")
+    scan = SimpleNamespace(
+        folder=folder / "dicom",
+        files=sorted(folder.glob("dicom/*")),
+        nifti=folder / "run.nii",
+        model=folder / "model",
+        events=data / "opennft/sub-1_task-nfb_events.tsv",
+    )
     run("convert", scan.folder, "-o", scan.nifti)
     run("train", scan.nifti, "--events", scan.events, "-o", scan.model)
     scan.decisions = run("decode", scan.model, scan.nifti)

@@ -63,7 +63,7 @@ def recorded_runs(daemon):
             at += 8 + length
             if at > len(content):
                 break
-            record = generated_messages().JournalRecord.FromString(content[at - length:at])
+            record = generated_messages().JournalRecord.FromString(content[at - length : at])
             if record.HasField("run_start"):
                 grid = record.run_start.grid
                 runs.append(({}, np.reshape([*grid.index_to_world, 0, 0, 0, 1], (4, 4))))
@@ -76,8 +76,12 @@ def recorded_runs(daemon):
 
 
 def alarms(daemon):
-    return [alarm for folder in daemon.data.iterdir()
-            for each in run_json("inspect", folder)["runs"] for alarm in each["alarms"]]
+    return [
+        alarm
+        for folder in daemon.data.iterdir()
+        for each in run_json("inspect", folder)["runs"]
+        for alarm in each["alarms"]
+    ]
 
 
 def vsend(address, volume, affine, number, total, *, prefix, mosaic, corrected=False, tr_ms=2000):
@@ -87,9 +91,33 @@ def vsend(address, volume, affine, number, total, *, prefix, mosaic, corrected=F
         tiles = np.pad(volume, [(0, 0), (0, 0), (0, side * side - z)])
         volume = tiles.reshape(x, y, side, side, order="F").transpose(0, 2, 1, 3)
     pixels = volume.astype("<i2").tobytes("F")
-    header = struct.pack("<8si64s64s16s256s16s??2x4d3i16f4i?5s6x6d", b"ERTI", 4, b"1.2.3", b"EPI",
-                         b"3Dt", b"", b"int16_t", True, mosaic, 3, 3, 3, 0, x, y, z, *affine.flat,
-                         tr_ms, 0, number + 1, total, corrected, b"", *[0] * 6)
+    header = struct.pack(
+        "<8si64s64s16s256s16s??2x4d3i16f4i?5s6x6d",
+        b"ERTI",
+        4,
+        b"1.2.3",
+        b"EPI",
+        b"3Dt",
+        b"",
+        b"int16_t",
+        True,
+        mosaic,
+        3,
+        3,
+        3,
+        0,
+        x,
+        y,
+        z,
+        *affine.flat,
+        tr_ms,
+        0,
+        number + 1,
+        total,
+        corrected,
+        b"",
+        *[0] * 6,
+    )
     host, port = address.split(":")
     with socket.create_connection((host, int(port))) as connection:
         connection.sendall(struct.pack("<2i", len(header), len(pixels)) * prefix + header + pixels)

@@ -33,8 +33,10 @@ def movement(about, millimetres, degrees):
 def resampled(voxels, affine, move, shape, new_affine):
     """Cubic, with zeros where the original scan shows nothing."""
     to_source = np.linalg.inv(affine) @ np.linalg.inv(move) @ new_affine
-    volumes = [ndimage.affine_transform(volume, to_source, output_shape=shape, order=3)
-               for volume in np.moveaxis(voxels, 3, 0)]
+    volumes = [
+        ndimage.affine_transform(volume, to_source, output_shape=shape, order=3)
+        for volume in np.moveaxis(voxels, 3, 0)
+    ]
     return np.moveaxis(np.array(volumes), 0, 3)
 
 

@@ -15,6 +15,22 @@ from types import SimpleNamespace
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("BOLDLOOP", SOURCE / "build/bin/boldloop")
 DATA = Path(os.environ.get("BOLDLOOP_DATA", SOURCE.parent / "shared/data"))
+# rs-sbc's own search for its size takes minutes, so here it is fixed. On a whole brain with
+# few informative voxels, sbc-lin is at chance, so it gets a selection.
+ENSEMBLE = ("--members", "20", "--subspace", "0.15")
+CLASSIFIERS = [
+    ("svm",),
+    ("svm-rbf",),
+    ("lda",),
+    ("logistic",),
+    ("nn",),
+    ("crf",),
+    ("sbc",),
+    ("sbc-lin", "--voxels", "1000"),
+    ("rs-sbc", *ENSEMBLE),
+    ("rs-sbc", *ENSEMBLE, "--vote"),
+    ("auto",),
+]
 
 
 def start(*words, **options):
@@ -44,7 +60,7 @@ def failure(*words, code=1):
     """The one error message of a command that must fail."""
     log = finish(start(*words), code)[1]
     assert log.count("error: ") == 1, log
-    return log[log.index("error: "):]
+    return log[log.index("error: ") :]
 
 
 def rows(table):
@@ -57,8 +73,9 @@ def generated_messages():
     protos = list((SOURCE / "proto/boldloop/v1").iterdir())
     names = {}
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["protoc", "-I", SOURCE / "proto", f"--python_out={folder}", *protos],
-                       check=True)
+        subprocess.run(
+            ["protoc", "-I", SOURCE / "proto", f"--python_out={folder}", *protos], check=True
+        )
         sys.path.insert(0, folder)
         for proto in protos:
             names.update(vars(importlib.import_module(f"boldloop.v1.{proto.stem}_pb2")))
@@ -70,10 +87,17 @@ def events_of(bold):
 
 
 def true_labels(bold, count, tr=2.0, delay=4.0):
-    events = [(float(e["onset"]), float(e["duration"]), e["trial_type"])
-              for e in rows(events_of(bold).read_text())]
-    return [next((name for onset, length, name in events
-                  if onset <= i * tr - delay < onset + length), None) for i in range(count)]
+    events = [
+        (float(e["onset"]), float(e["duration"]), e["trial_type"])
+        for e in rows(events_of(bold).read_text())
+    ]
+    return [
+        next(
+            (name for onset, length, name in events if onset <= i * tr - delay < onset + length),
+            None,
+        )
+        for i in range(count)
+    ]
 
 
 def balanced_accuracy(bolds, tables):
@@ -93,8 +117,18 @@ class Daemon:
         self.data = Path(folder) / "sessions"
         self.log = Path(folder) / "daemon.log"
         with self.log.open("a") as log:
-            self.process = start("serve", "--model", model, "--grpc", "127.0.0.1:0",
-                                 "--data-dir", self.data, *words, stderr=log, **options)
+            self.process = start(
+                "serve",
+                "--model",
+                model,
+                "--grpc",
+                "127.0.0.1:0",
+                "--data-dir",
+                self.data,
+                *words,
+                stderr=log,
+                **options,
+            )
         self.address = self.process.stdout.readline().removeprefix("grpc ").strip()
         assert self.address, self.log.read_text()
         self.server = ("--server", self.address)

@@ -21,23 +21,28 @@ class Client:
 
     def start(self, run="r", tr=2):
         grid = self.v1.Grid(size=self.voxels.shape[:3], index_to_world=self.affine[:3].flat)
-        return {"start": {"key": {"session": "s", "run": run}, "grid": grid,
-                          "repetition_time_s": tr}}
+        return {
+            "start": {"key": {"session": "s", "run": run}, "grid": grid, "repetition_time_s": tr}
+        }
 
     def volume(self, number, **fields):
         voxels = self.voxels[..., number].astype("<f4").tobytes("F")
         return {"volume": {"number": number, "type": "TYPE_FLOAT32", "voxels": voxels, **fields}}
 
     def send(self, *messages):
-        call = self.channel.stream_stream("/boldloop.v1.ScannerService/SendRun", None,
-                                          self.v1.Acknowledgement.FromString)
+        call = self.channel.stream_stream(
+            "/boldloop.v1.ScannerService/SendRun", None, self.v1.Acknowledgement.FromString
+        )
         wire = (self.v1.ScannerMessage(**message).SerializeToString() for message in messages)
         return list(call(wire, timeout=120))
 
     def subscribe(self, run="r", from_volume=0):
-        call = self.channel.unary_stream("/boldloop.v1.DisplayService/Subscribe", None,
-                                         self.v1.DisplayMessage.FromString)
-        request = self.v1.SubscribeRequest(key={"session": "s", "run": run}, from_volume=from_volume)
+        call = self.channel.unary_stream(
+            "/boldloop.v1.DisplayService/Subscribe", None, self.v1.DisplayMessage.FromString
+        )
+        request = self.v1.SubscribeRequest(
+            key={"session": "s", "run": run}, from_volume=from_volume
+        )
         return list(call(request.SerializeToString(), timeout=120))
 
 
@@ -53,7 +58,8 @@ def test_health_and_reflection(client):
     check = client.channel.unary_unary("/grpc.health.v1.Health/Check")
     assert check(b"") == b"\x08\x01"  # status: SERVING
     ask = client.channel.stream_stream(
-        "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
+        "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+    )
     services = next(ask(iter([b"\x3a\x00"])))  # list_services: ""
     for role in (b"Scanner", b"Display", b"Operator"):
         assert b"boldloop.v1." + role + b"Service" in services
@@ -68,7 +74,8 @@ def test_repeats_are_harmless_and_subscriptions_resume(client, study):
     assert ended.ended.volumes == 30
     expected = rows(run("decode", study.model, study.today[0]))[25:30]
     assert [f"{u.update.measurement.decisions[0]:.6f}" for u in updates] == [
-        row["decision_faces"] for row in expected]
+        row["decision_faces"] for row in expected
+    ]
 
 
 def test_gaps_are_marked_and_numbering_stays_true(client, daemon):
@@ -97,8 +104,17 @@ def test_bad_messages_are_refused_and_the_run_goes_on(client):
         ([client.volume(0)], "must be a RunStart"),
         ([client.start(tr=float("nan"))], "the TR is nan"),
         ([client.start(run="../x")], "is no id"),
-        ([{"start": {**start["start"], "grid": {"size": [2**32 - 1] * 3,
-                                                "index_to_world": [1] * 12}}}], "each side"),
+        (
+            [
+                {
+                    "start": {
+                        **start["start"],
+                        "grid": {"size": [2**32 - 1] * 3, "index_to_world": [1] * 12},
+                    }
+                }
+            ],
+            "each side",
+        ),
         ([start, client.volume(0, voxels=b"short")], "it has 5 bytes"),
         ([start, client.volume(0, type=0)], "type is not set"),
         ([start, client.volume(0, slope=float("inf"))], "slope"),

@@ -50,7 +50,9 @@ def test_an_operator_can_allow_another_head(study, daemon):
     assert "refused" in run("session", "status", *daemon.server)
     run("session", "allow-other-head", *daemon.server, "--reason", "a pilot")
     assert rows(daemon.stream(study.stranger))[-1]["status"] == "ok"
-    assert "nothing to allow" in failure("session", "allow-other-head", *daemon.server, "--reason", "x")
+    assert "nothing to allow" in failure(
+        "session", "allow-other-head", *daemon.server, "--reason", "x"
+    )
     assert "a pilot" in daemon.log.read_text()
 
 
@@ -132,8 +134,16 @@ def flaky_relay(address, budget_bytes):
 
 
 def test_broken_connections_lose_and_double_nothing(study, daemon):
-    run("send", study.today[0], "--server", flaky_relay(daemon.address, 5_000_000),
-        "--speed", "max", "--run", "r")
+    run(
+        "send",
+        study.today[0],
+        "--server",
+        flaky_relay(daemon.address, 5_000_000),
+        "--speed",
+        "max",
+        "--run",
+        "r",
+    )
     table = run("listen", "--server", flaky_relay(daemon.address, 4000), "--run", "r")
     assert table == run("decode", study.model, study.today[0])
 

@@ -8,7 +8,7 @@ import pytest
 import images
 from program import SOURCE, balanced_accuracy, events_of, failure, rows, run, run_json
 
-FIXED = ("--fwhm-mm", 4, "--drift-s", "inf", "--voxels", 300, "--cost", 1)
+FIXED = ("--classifier", "svm", "--fwhm-mm", 4, "--drift-s", "inf", "--voxels", 300, "--cost", 1)
 
 
 def truth(study, bold, ending):
@@ -38,11 +38,11 @@ def test_realign_recovers_the_true_motion(study):
 def test_weights_lie_where_the_conditions_act(study, tmp_path):
     summary = run_json("inspect", study.model, "--weights", tmp_path / "w.nii.gz")
     weights, affine = images.load(tmp_path / "w.nii.gz")
-    assert summary["maps"][0] == "faces > places" and weights.shape == (64, 64, 36, 3)
+    assert summary["maps"] == ["faces", "places", "tools"] and weights.shape == (64, 64, 36, 3)
     assert np.allclose(affine, nib.load(study.yesterday[0]).affine)
-    for name, peak in (("faces", np.argmax), ("places", np.argmin)):
+    for i, name in enumerate(summary["maps"]):
         response = images.load(truth(study, study.yesterday[0], f"label-{name}_probseg.nii.gz"))[0]
-        assert response.flat[peak(weights[..., 0])] > 0.3
+        assert response.flat[np.argmax(weights[..., i])] > 0.3
 
 
 def test_rest_is_a_class_and_one_run_is_enough(study, tmp_path):
@@ -56,7 +56,9 @@ def test_rest_is_a_class_and_one_run_is_enough(study, tmp_path):
 
 
 def test_training_spans_sessions(study):
-    assert run_json("evaluate", *study.yesterday, study.today[0], *FIXED)["balanced_accuracy"] > 0.85
+    assert (
+        run_json("evaluate", *study.yesterday, study.today[0], *FIXED)["balanced_accuracy"] > 0.85
+    )
 
 
 def test_a_background_that_is_not_a_number_is_no_obstacle(study, tmp_path):
@@ -75,7 +77,9 @@ def test_mistakes_get_one_message_and_lose_nothing(study, tmp_path):
     shutil.copy(study.model, model)
     assert "--force" in failure("train", *study.yesterday, "-o", model)
     again = ("-o", model, "--force")
-    assert "'cats' has no volumes" in failure("train", *study.yesterday, "--classes", "faces,cats", *again)
+    assert "'cats' has no volumes" in failure(
+        "train", *study.yesterday, "--classes", "faces,cats", *again
+    )
     assert "one head" in failure("train", study.yesterday[0], study.stranger, *again)
     assert "same voxels" in failure("train", study.today[0], study.today[0], *again)
     assert "no such file" in failure("train", tmp_path / "absent.nii", *again)

@@ -4,19 +4,57 @@ import images
 from program import Daemon, balanced_accuracy, failure, finish, rows, run, run_json
 
 
-def test_decnef_accuracy_is_what_decoding_gives_and_shuffles_are_at_chance(decnef):
-    result = run_json("evaluate", *decnef.runs, "--classifier", "svm",
-                      "--classes", "dog,noise,scissors", "--permutations", 100)
+def test_svm_on_decnef_and_its_shuffles(decnef):
+    result = run_json(
+        "evaluate",
+        *decnef.runs,
+        "--classifier",
+        "svm",
+        "--classes",
+        "dog,noise,scissors",
+        "--permutations",
+        100
+    )
     assert result["balanced_accuracy"] >= 0.90
     assert result["chance"] == pytest.approx(1 / 3)
     assert result["permutations"]["mean_accuracy"] == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_auto_on_decnef_scores_what_decoding_gives(decnef):
+    result = run_json("evaluate", *decnef.runs)
+    # Guards the figure reached, which is short of the goal of 0.94; see docs/measurements.md.
+    assert result["classifier"] == "auto" and result["balanced_accuracy"] >= 0.92
     tables = [rows(run("decode", *pair)) for pair in zip(decnef.models, decnef.runs)]
     assert balanced_accuracy(decnef.runs, tables) == pytest.approx(result["balanced_accuracy"])
 
 
+@pytest.mark.parametrize("words, least", [((), 0.72), (("--persistence-s", 0), 0.63)])
+def test_auto_on_haxby(data, words, least):
+    result = run_json(
+        "evaluate",
+        *sorted(data.glob("haxby/*_bold.nii*")),
+        "--label-delay",
+        0,
+        "--mask",
+        data / "haxby/mask.nii.gz",
+        *words
+    )
+    assert result["balanced_accuracy"] >= least
+
+
 def test_haxby_accuracy_on_one_slice(data):
-    result = run_json("evaluate", *sorted(data.glob("haxby/*_bold.nii*")), "--label-delay", 0,
-                      "--mask", data / "haxby/mask.nii.gz", "--permutations", 30)
+    result = run_json(
+        "evaluate",
+        *sorted(data.glob("haxby/*_bold.nii*")),
+        "--label-delay",
+        0,
+        "--classifier",
+        "svm",
+        "--mask",
+        data / "haxby/mask.nii.gz",
+        "--permutations",
+        30
+    )
     assert result["balanced_accuracy"] >= 0.55
     assert result["permutations"]["mean_accuracy"] == pytest.approx(0.125, abs=0.03)
 

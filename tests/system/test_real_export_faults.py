@@ -24,8 +24,17 @@ class Scanner:
     def start(self, settings="", tr=0.5):
         site = self.folder.parent / "site.toml"
         site.write_text(settings)
-        self.daemon = Daemon(self.opennft.model, self.folder.parent, "--watch", self.folder,
-                             "--tr", tr, "--config", site, *self.mode)
+        self.daemon = Daemon(
+            self.opennft.model,
+            self.folder.parent,
+            "--watch",
+            self.folder,
+            "--tr",
+            tr,
+            "--config",
+            site,
+            *self.mode,
+        )
         return self.daemon
 
     def content(self, number, **tags):
@@ -60,7 +69,7 @@ def test_files_written_slowly_or_under_a_temporary_name(scanner):
     with scanner.start():
         with open(scanner.folder / "slow", "wb", buffering=0) as file:
             for start in range(0, 500_000, 50_000):
-                file.write(scanner.content(0)[start:start + 50_000])
+                file.write(scanner.content(0)[start : start + 50_000])
                 time.sleep(0.05)
         for number, temporary in ((1, "b.tmp"), (2, "incoming")):
             (scanner.folder / temporary).write_bytes(scanner.content(number))
@@ -181,7 +190,9 @@ def test_other_series_beside_the_run_are_skipped_and_logged_once(scanner, data):
         "series 3: not EPI": {"ScanningSequence": "GR", "SequenceName": "*fm2d2r"},
         "series 4: a single-band": {"SeriesDescription": "task_SBRef"},
         "series 5: phase": {"ImageType": ["ORIGINAL", "PRIMARY", "P", *mosaic]},
-        "series 6: a motion-corrected": {"ImageType": ["ORIGINAL", "PRIMARY", "M", "MOCO", *mosaic]},
+        "series 6: a motion-corrected": {
+            "ImageType": ["ORIGINAL", "PRIMARY", "M", "MOCO", *mosaic]
+        },
     }
     with scanner.start("export_timeout_s = 300"):
         shutil.copytree(data / "scanner/siemens_ve11_mosaic_nonsquare/in", scanner.folder / "map")
@@ -201,9 +212,14 @@ def test_two_series_interleaved_never_mix(scanner):
         for number in range(8):
             scanner.write(number)
             scanner.expect(range(number + 1))
-            (scanner.folder / f"copy{number}").write_bytes(edited(
-                scanner.opennft.files[number + 50], AcquisitionNumber=number + 1, SeriesNumber=8,
-                SeriesInstanceUID="1.2.3.8"))
+            (scanner.folder / f"copy{number}").write_bytes(
+                edited(
+                    scanner.opennft.files[number + 50],
+                    AcquisitionNumber=number + 1,
+                    SeriesNumber=8,
+                    SeriesInstanceUID="1.2.3.8",
+                )
+            )
         until(lambda: scanner.said("series 8: it arrives during series 7"))
         scanner.expect(range(8))
 

@@ -17,8 +17,9 @@ PLAIN_DICOM = [name for name in CASES if "parrec" not in name and "jpeg" not in 
 
 
 def check(image, case):
-    assert_same_scan(image, nib.load(case / "expected.nii.gz"),
-                     0.1 if "parrec" in case.name else 0.01)
+    assert_same_scan(
+        image, nib.load(case / "expected.nii.gz"), 0.1 if "parrec" in case.name else 0.01
+    )
 
 
 def rewritten(case, folder, change):
@@ -60,8 +61,11 @@ def test_other_encodings_and_nameless_files(data, tmp_path, name, options):
     case = data / "scanner" / name
     (tmp_path / "in").mkdir()
     for i, path in enumerate(sorted((case / "in").iterdir())):
-        subprocess.run(["dcmconv", *options.split(), path, tmp_path / "in" / f"{i * 37 % 101}"],
-                       check=True, capture_output=True)
+        subprocess.run(
+            ["dcmconv", *options.split(), path, tmp_path / "in" / f"{i * 37 % 101}"],
+            check=True,
+            capture_output=True,
+        )
     check(converted(tmp_path / "in", tmp_path / "out.nii"), case)
 
 
@@ -116,9 +120,14 @@ def test_parrec_in_each_plane_agrees_with_nibabel(data, tmp_path, plane):
     assert_same_scan(converted(folder, tmp_path / "out.nii"), nib.parrec.load(par, scaling="fp"))
 
 
-@pytest.mark.parametrize("kind, name", [
-    (nib.Nifti1Image, "vol{}.nii.gz"), (nib.Nifti2Image, "run2_{:04}_bold.nii"),
-    (nib.Spm2AnalyzeImage, "fanon-0007-{0:05}-{0:06}-01.img")])
+@pytest.mark.parametrize(
+    "kind, name",
+    [
+        (nib.Nifti1Image, "vol{}.nii.gz"),
+        (nib.Nifti2Image, "run2_{:04}_bold.nii"),
+        (nib.Spm2AnalyzeImage, "fanon-0007-{0:05}-{0:06}-01.img"),
+    ],
+)
 @pytest.mark.parametrize("first", [0, 1])
 def test_one_file_for_each_volume(data, tmp_path, kind, name, first):
     whole = nib.load(data / "nifti/in/scl_slope_inter.nii")
@@ -140,7 +149,8 @@ def test_multi_echo_uses_the_stated_echo(data, tmp_path):
     for path in files_in_order(case):
         halved = (pydicom.dcmread(path).pixel_array // 2).tobytes()
         (folder / f"0{path.name}").write_bytes(
-            edited(path, EchoNumbers=2, EchoTime=55, PixelData=halved))
+            edited(path, EchoNumbers=2, EchoTime=55, PixelData=halved)
+        )
     first = converted(folder, tmp_path / "first.nii")
     check(first, case)
     second = converted(folder, tmp_path / "second.nii", "--echo", 2)

@@ -16,7 +16,8 @@ from program import Daemon, failure, finish, rows, run, start
 def daemon(opennft, tmp_path):
     (tmp_path / "export").mkdir()
     (tmp_path / "site.toml").write_text(
-        'export_timeout_s = 1\nwatch = "export"\ndicom = "127.0.0.1:0"\nvsend = "127.0.0.1:0"\n')
+        'export_timeout_s = 1\nwatch = "export"\ndicom = "127.0.0.1:0"\nvsend = "127.0.0.1:0"\n'
+    )
     with Daemon(opennft.model, tmp_path, "--config", tmp_path / "site.toml") as started:
         started.ports = dict(started.process.stdout.readline().split() for _ in range(2))
         yield started
@@ -54,8 +55,11 @@ def test_by_c_store(opennft, daemon, syntax):
     peer = daemon.ports["dicom"].split(":")
     subprocess.run(["echoscu", *peer], check=True)
     display = daemon.listen()
-    subprocess.run(["storescu", syntax, *peer, *opennft.files], check=True,
-                   env={"PATH": "/usr/bin", "TCP_NODELAY": "1"})
+    subprocess.run(
+        ["storescu", syntax, *peer, *opennft.files],
+        check=True,
+        env={"PATH": "/usr/bin", "TCP_NODELAY": "1"},
+    )
     assert finish(display)[0] == opennft.decisions
 
 
@@ -65,13 +69,26 @@ def test_by_vsend(opennft, daemon, prefix, mosaic):
     display = daemon.listen()
     for number, volume in enumerate(np.moveaxis(np.asarray(image.dataobj), 3, 0)):
         for corrected in (True, False):
-            vsend(daemon.ports["vsend"], volume + corrected, image.affine, number, 155,
-                  prefix=prefix, mosaic=mosaic, corrected=corrected, tr_ms=1970)
+            vsend(
+                daemon.ports["vsend"],
+                volume + corrected,
+                image.affine,
+                number,
+                155,
+                prefix=prefix,
+                mosaic=mosaic,
+                corrected=corrected,
+                tr_ms=1970,
+            )
     assert finish(display)[0] == opennft.decisions
 
 
 def test_no_patient_detail_leaves_the_reader(opennft, daemon, tmp_path):
-    secrets = {"PatientName": "Zzname^Zzgiven", "PatientID": "Zz4711", "PatientBirthDate": "19310917"}
+    secrets = {
+        "PatientName": "Zzname^Zzgiven",
+        "PatientID": "Zz4711",
+        "PatientBirthDate": "19310917",
+    }
     export = tmp_path / "19310917.Zzname.Zz4711"
     export.mkdir()
     for i, path in enumerate(opennft.files[:70]):
@@ -85,8 +102,9 @@ def test_no_patient_detail_leaves_the_reader(opennft, daemon, tmp_path):
     shutil.copytree(export, tmp_path / "export" / export.name)
     until(lambda: "the file with inode" in daemon.log.read_text())
     written = [daemon.log, tmp_path / "out.nii", tmp_path / "model", *daemon.data.glob("*/*")]
-    everything = " ".join([*said, str(daemon.sessions()), *map(str, written),
-                           *map(str, tmp_path.glob("rehearsal/*"))]).encode()
+    everything = " ".join(
+        [*said, str(daemon.sessions()), *map(str, written), *map(str, tmp_path.glob("rehearsal/*"))]
+    ).encode()
     everything += b"".join(path.read_bytes() for path in written)
     for secret in (b"Zzname", b"Zzgiven", b"Zz4711", b"19310917"):
         assert secret not in everything

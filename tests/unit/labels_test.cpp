@@ -35,6 +35,12 @@ TEST_CASE("rest is what no event covers") {
   CHECK(labelled(kClean + "16\t2\trest\n", {.classes = {"a", "rest"}}) == "..aa......r.");
 }
 
+TEST_CASE("classes can be merged") {
+  CHECK(labelled(kClean, {.classes = {"b+A", "rest"}}) == "rrbbrrbbrrrr");
+  CHECK(labelled(kClean, {.classes = {"a+rest", "b"}}) == "aaaaaabbaaaa");
+  CHECK_THAT(error_of([] { labelled(kClean, {.classes = {"a+b", "b"}}); }), says("two classes"));
+}
+
 TEST_CASE("events as people save them give the same labels") {
   const std::string text =
       GENERATE("onset,duration,trial_type\r\n0,4,a\r\n7.5,4.5,b",

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <numeric>
 
-#include "models/confusion.hpp"
-#include "models/svm.hpp"
+#include "models/metrics.hpp"
 #include "support.hpp"
 
 namespace boldloop::test {
@@ -19,31 +17,13 @@ TEST_CASE("ANOVA ranks planted features first and never a constant one") {
   }
   early += late;
   CHECK(early.best_features(2) == Indices{3, 1});
+  CHECK(early.significant_features(0.001) == 2);
   CHECK(early.best_features(9).size() == 4);
   CHECK(early.standard_deviations()[0] == Approx(1 / std::sqrt(3)).margin(0.05));
 }
 
-TEST_CASE("the SVM has the textbook solution") {
-  const Matrix points{{3}, {1}, {-1}, {7}};
-  const PairwiseSvm svm = fit_svm(gram_matrix(points), {0, 1, 1, 1}, {0, 1, 2}, 2, 100);
-  CHECK((svm.coefficients.transpose() * points)(0, 0) == Approx(1).margin(1e-3));
-  CHECK(svm.biases[0] == Approx(-2).margin(1e-3));
-}
-
-TEST_CASE("a rare class counts as much as a common one") {
-  Matrix points(220, 1);
-  points.col(0) << Eigen::VectorXf::LinSpaced(200, -1, 3), Eigen::VectorXf::LinSpaced(20, -3, 1);
-  Labels labels(220, 1);
-  std::fill_n(labels.begin(), 200, 0);
-  Indices all(220);
-  std::iota(all.begin(), all.end(), 0);
-  const PairwiseSvm svm = fit_svm(gram_matrix(points), labels, all, 2, 1);
-  const double boundary = -svm.biases[0] / (svm.coefficients.transpose() * points)(0, 0);
-  CHECK(boundary == Approx(0).margin(0.15));
-}
-
 TEST_CASE("a class that wins all its pairs has the largest decision") {
-  const PairwiseHead head{.class_count = 3, .biases = Eigen::Vector3d(0, 0, 0.5)};
+  const Head head{.biases = Eigen::Vector3d(0, 0, 0.5), .paired_classes = 3};
   CHECK(head.decide(Eigen::Vector3d(-0.25, 9, 0.5)) == Eigen::Vector3d(-0.25, 0.25, -9));
 }
 
@@ -79,6 +59,19 @@ TEST_CASE("accuracy is balanced and counts no decision as wrong") {
   confusion.add(1, kNoLabel);
   CHECK(confusion.balanced_accuracy() == 0.75);
   CHECK(confusion.undecided() == 1);
+}
+
+TEST_CASE("AUC and lag and interval have their values worked by hand") {
+  Outcomes outcomes;
+  for (const auto& [truth, block, chance] :
+       {std::tuple{0, 0, 0.4}, {0, 0, 0.9}, {1, 1, 0.4}, {1, 1, 0.1}, {0, 2, 0.8}, {0, 2, 0.7}}) {
+    outcomes.push_back(
+        {truth, chance > 0.5 ? 0 : 1, Eigen::Vector2d(chance, 1 - chance), 0, block});
+  }
+  CHECK(roc_of(outcomes, 0).area == Approx(7.5 / 8));
+  CHECK(mean_lag_volumes(outcomes) == Approx(1.0 / 3));
+  CHECK(bootstrap_interval(outcomes, 2) == std::array{0.75, 1.0});
+  CHECK(permutation_p_value(outcomes, 2) == Approx(1.0 / 3).margin(0.04));
 }
 
 }  // namespace boldloop::test

@@ -181,7 +181,7 @@ TEST_CASE("a wild voxel under the model gives no value") {
   const SimulatedRun run(head(), quick_scan(3, 40));
   const Model& model = trained().model;
   Eigen::Index heaviest = 0;
-  model.effective_maps().row(0).cwiseAbs().maxCoeff(&heaviest);
+  Matrix(model.effective_maps()).row(0).cwiseAbs().maxCoeff(&heaviest);
   const float wild = GENERATE(32767.0F, 4000.0F);
   const Results results = play(run, [&](std::size_t i, Image& image) {
     if (i == 20) image.values[model.space->mask[heaviest]] = wild;
@@ -194,7 +194,7 @@ TEST_CASE("a lasting step under the model gets a new baseline") {
   const SimulatedRun run(head(), quick_scan(3, 100));
   const Model& model = trained().model;
   Eigen::Index heaviest = 0;
-  model.effective_maps().row(0).cwiseAbs().maxCoeff(&heaviest);
+  Matrix(model.effective_maps()).row(0).cwiseAbs().maxCoeff(&heaviest);
   const Results results = play(run, [&](std::size_t i, Image& image) {
     if (i >= 20) image.values[model.space->mask[heaviest]] += 3000;
   });

@@ -26,7 +26,7 @@ TEST_CASE("a model survives its file") {
   model_bytes(folder);
   const ModelFile file = read_model(folder / "good.model");
   const Model& model = trained().model;
-  CHECK(file.model->effective_maps() == model.effective_maps());
+  CHECK(Matrix(file.model->effective_maps()) == Matrix(model.effective_maps()));
   CHECK(file.model->space->reference.values == model.space->reference.values);
   CHECK(file.model->head.biases == model.head.biases);
   CHECK(file.model->classes == model.classes);

@@ -67,7 +67,7 @@ const TrainedModel& trained() {
       data.runs.push_back(run.recorded());
       data.labels.push_back(labels_of(run));
     }
-    return train(data, {.fixed = {.fwhm_mm = 6, .drift_s = 120, .voxels = 300, .cost = 1}});
+    return train(data, "svm", {.fixed = {.fwhm_mm = 6, .drift_s = 120, .voxels = 300, .cost = 1}});
   }();
   return model;
 }

@@ -1,0 +1,38 @@
+"""Timing and reporting, for every part of the benchmark."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from program import DATA, PROGRAM
+
+RUNS = sorted(DATA.glob("decnef/*_bold.nii.gz"))
+VOLUMES = 209
+ONE_CORE = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"}
+
+
+def seconds(*words: object, one_thread: bool = False) -> float:
+    start = time.perf_counter()
+    subprocess.run(
+        [*(ONE_CORE if one_thread else ()), *map(str, words)],
+        check=True,
+        capture_output=True,
+        env={**os.environ, **(ONE_THREAD if one_thread else {})},
+    )
+    return time.perf_counter() - start
+
+
+def pipeline(*words: object) -> dict[str, float]:
+    program = Path(PROGRAM).with_name("pipeline_benchmark")
+    output = subprocess.run([*ONE_CORE, program, *map(str, words)], check=True, capture_output=True)
+    return dict(json.loads(output.stdout))
+
+
+def report(work: str, ours: float, peer: str, theirs: float, unit: str) -> None:
+    print(
+        f"| {work} | {ours:.3g} {unit} | {peer} | {theirs:.3g} {unit} | {theirs / ours:.1f} |",
+        flush=True,
+    )

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <numeric>
+
+#include "offline/evaluation_report.hpp"
+
+namespace boldloop {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json scores_of(const Outcomes& outcomes, const LabelledRuns& data) {
+  if (!data.targets.empty()) {
+    const RegressionScore score = regression_score(outcomes);
+    return {{"correlation", score.correlation},
+            {"rms_error", score.rms_error},
+            {"volumes", outcomes.size()},
+            {"undecided_volumes", std::ranges::count_if(outcomes, [](const Outcome& one) {
+               return std::isnan(one.value);
+             })}};
+  }
+  const Confusion confusion = confusion_of(outcomes, static_cast<int>(data.classes.size()));
+  return {{"balanced_accuracy", confusion.balanced_accuracy()},
+          {"volumes", outcomes.size()},
+          {"undecided_volumes", confusion.undecided()}};
+}
+
+void add_class_figures(const Outcomes& outcomes, const std::vector<std::string>& classes,
+                       Json& summary) {
+  const auto count = static_cast<int>(classes.size());
+  summary["interval"] = bootstrap_interval(outcomes, count);
+  summary["p_value"] = permutation_p_value(outcomes, count);
+  summary["lag_volumes"] = mean_lag_volumes(outcomes);
+  summary["auc"] = 0.0;
+  const Confusion confusion = confusion_of(outcomes, count);
+  for (int label = 0; label < count; ++label) {
+    const auto row = confusion.counts().row(label);
+    summary["confusion"].push_back(std::vector(row.begin(), row.end()));
+    const Roc roc = roc_of(outcomes, label);
+    summary["auc"] = summary["auc"].get<double>() + roc.area / count;
+    summary["roc"].push_back(
+        {{"class", classes[label]}, {"auc", roc.area}, {"points", roc.points}});
+  }
+}
+
+Json summarise_one(const ClassifierResult& result, const LabelledRuns& data) {
+  const Outcomes pooled = result.pooled();
+  Json summary{{"classifier", result.name}};
+  summary.update(scores_of(pooled, data));
+  if (data.targets.empty()) add_class_figures(pooled, data.classes, summary);
+  for (const FoldResult& fold : result.folds) {
+    Json entry{{"held_out", fold.held_out}, {"options", fold.settings.as_options()}};
+    entry.update(scores_of(fold.outcomes, data));
+    summary["folds"].push_back(entry);
+  }
+  if (const auto& shuffled = result.shuffled_accuracies; !shuffled.empty()) {
+    const auto count = static_cast<double>(shuffled.size());
+    const auto as_good = std::ranges::count_if(
+        shuffled, [&](double x) { return x >= summary["balanced_accuracy"].get<double>(); });
+    summary["permutations"] = {
+        {"count", shuffled.size()},
+        {"mean_accuracy", std::reduce(shuffled.begin(), shuffled.end()) / count},
+        {"p_value", (static_cast<double>(as_good) + 1) / (count + 1)}};
+  }
+  return summary;
+}
+
+}  // namespace
+
+Json summarise(const Evaluation& evaluation, const LabelledRuns& data) {
+  Json each = Json::array();
+  for (const ClassifierResult& result : evaluation.classifiers)
+    each.push_back(summarise_one(result, data));
+  Json summary = each.front();
+  summary.erase("roc");
+  summary["left_out"] = evaluation.left_out;
+  if (data.targets.empty()) {
+    const auto count = static_cast<int>(data.classes.size());
+    const double p_value = permutation_p_value(evaluation.motion_only, count);
+    summary["chance"] = 1.0 / count;
+    summary["classes"] = data.classes;
+    summary["motion_only"] = {
+        {"balanced_accuracy", confusion_of(evaluation.motion_only, count).balanced_accuracy()},
+        {"p_value", p_value},
+        {"above_chance", p_value < 0.05}};
+  } else {
+    summary["target"] = data.target_name;
+  }
+  summary["classifiers"] = each;
+  return summary;
+}
+
+}  // namespace boldloop

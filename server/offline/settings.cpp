@@ -1,0 +1,57 @@
+#include "offline/settings.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace boldloop {
+
+std::string Settings::classifier_name() const {
+  std::vector<std::string_view> names(classifiers.size());
+  std::ranges::transform(classifiers, names.begin(), &Classifier::name);
+  return fmt::to_string(fmt::join(names, "+"));
+}
+
+std::vector<std::pair<std::string, double>> Settings::values() const {
+  std::vector<std::pair<std::string, double>> all{
+      {"fwhm-mm", fwhm_mm}, {"drift-s", drift_s}, {"voxels", voxels}};
+  if (std::ranges::any_of(classifiers, &Classifier::has_cost)) all.emplace_back("cost", hyper.cost);
+  if (std::ranges::any_of(classifiers, &Classifier::has_shrinkage))
+    all.emplace_back("shrinkage", hyper.shrinkage);
+  if (std::ranges::any_of(classifiers, &Classifier::has_gamma))
+    all.emplace_back("gamma", hyper.gamma);
+  if (classifier_name() == "rs-sbc")
+    all.insert(all.end(), {{"members", hyper.members}, {"subspace", hyper.subspace}});
+  if (hyper.persistence_s) all.emplace_back("persistence-s", *hyper.persistence_s);
+  return all;
+}
+
+std::string Settings::as_options() const {
+  std::string options = "--classifier " + classifier_name();
+  for (const auto& [name, value] : values()) options += fmt::format(" --{} {:.8g}", name, value);
+  return options + (hyper.vote && classifier_name() == "rs-sbc" ? " --vote" : "");
+}
+
+std::vector<const Classifier*> parse_classifiers(const std::string& name) {
+  std::vector<std::string> parts;
+  boost::split(parts, name, [](char c) { return c == '+'; });
+  std::vector<const Classifier*> chosen;
+  for (const std::string& part : parts) {
+    const Classifier* classifier = find_classifier(part);
+    if (classifier == nullptr) {
+      std::vector<std::string> known{kAutomatic};
+      for (const Classifier& other : classifiers()) known.emplace_back(other.name);
+      throw Error("there is no classifier '{}'. Choose from {}.", part, listed(known));
+    }
+    if (parts.size() > 1 && !classifier->averages)
+      throw Error("'{}' cannot be averaged; lda, logistic and svm can.", part);
+    chosen.push_back(classifier);
+  }
+  return chosen;
+}
+
+}  // namespace boldloop

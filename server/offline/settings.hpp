@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/classifiers.hpp"
+
+namespace boldloop {
+
+/// Settings that the user fixed. Cross-validation chooses the others.
+struct FixedSettings {
+  std::optional<double> fwhm_mm;
+  std::optional<double> drift_s;
+  std::optional<int> voxels;
+  std::optional<double> cost;
+  std::optional<double> shrinkage;
+  std::optional<double> gamma;
+  std::optional<int> members;
+  std::optional<double> subspace;
+  bool vote = false;
+  std::optional<double> persistence_s;
+};
+
+/// All that defines how a model is trained.
+struct Settings {
+  /// Several are averaged.
+  std::vector<const Classifier*> classifiers;
+  double fwhm_mm = 0;
+  double drift_s = 0;
+  int voxels = 0;
+  Hyperparameters hyper;
+
+  /// "lda+svm".
+  [[nodiscard]] std::string classifier_name() const;
+  /// Those that its classifiers read, by the names of their options.
+  [[nodiscard]] std::vector<std::pair<std::string, double>> values() const;
+  /// The options that fix all of it.
+  [[nodiscard]] std::string as_options() const;
+};
+
+inline constexpr const char* kAutomatic = "auto";
+
+/// From a name such as "svm" or "lda+svm". Throws if there is no such classifier.
+std::vector<const Classifier*> parse_classifiers(const std::string& name);
+
+}  // namespace boldloop

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/calibration.hpp"
+#include "models/classifiers.hpp"
+#include "offline/training_set.hpp"
+
+namespace boldloop {
+
+/// One classifier at one setting.
+struct Trial {
+  const Classifier* classifier = nullptr;
+  int voxels = 0;
+  Hyperparameters hyper;
+  /// As a part of an average; see Fit::by_class.
+  bool by_class = false;
+
+  [[nodiscard]] Fit fit(const Problem& problem) const;
+  /// What each of the best `count` standardised voxels is multiplied by.
+  [[nodiscard]] Eigen::ArrayXf voxel_weights(Eigen::Index count) const;
+};
+
+/// For each fold, the decisions for all rows by the model that did not see its labels.
+struct HeldOut {
+  std::vector<Scores> decisions;
+  /// For each fold, as in Fit.
+  std::vector<double> persistences_s;
+};
+
+struct Score {
+  /// Its loss decides, being far less noisy than accuracy. In regression it is the squared error.
+  Calibration calibration;
+  /// Balanced accuracy, or in regression the correlation.
+  double accuracy = 0;
+};
+
+/// Cross-validates inside a training set. Selection and scales come from each fold's training part.
+class Validator {
+ public:
+  explicit Validator(const TrainingSet& set);
+
+  [[nodiscard]] const std::string& fold_unit() const { return folds_.unit; }
+  [[nodiscard]] std::vector<HeldOut> run(const Features& features,
+                                         const std::vector<Trial>& trials) const;
+  [[nodiscard]] Score score(const HeldOut& held_out) const;
+  /// Whether `a` beats `b` by two standard errors, with blocks as the independent units.
+  [[nodiscard]] bool is_clearly_better(const Score& a, const Score& b) const;
+
+ private:
+  Design design_;
+  Folds folds_;
+  Problem outline_;
+  Indices row_of_sample_;
+};
+
+}  // namespace boldloop

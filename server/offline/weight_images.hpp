@@ -1,0 +1,14 @@
+#pragma once
+
+#include "pipeline/model.hpp"
+
+namespace boldloop {
+
+/// What `weight_images` shows: a name for each pair or class, the target, or "importance".
+std::vector<std::string> map_names(const Model& model);
+
+/// The maps as they act on raw intensities. Where they are only a kernel's voxels, hidden units or
+/// voters, one image of their root sum of squares.
+std::vector<Image> weight_images(const Model& model);
+
+}  // namespace boldloop
