@@ -113,7 +113,8 @@ def compare_sizes() -> None:
         times, voxels = pipeline(*size), int(np.prod(size))
         print(
             f"| {'x'.join(map(str, size))} | {voxels:,} | {times['volume_ms']:.2f} ms | "
-            f"{1e6 * times['volume_ms'] / voxels:.2f} ns | {times['alignment_ms'] / 1000:.2f} s |"
+            f"{1e6 * times['volume_ms'] / voxels:.2f} ns | "
+            f"{times['alignment_ms'] / 1000:.2f} s |"
         )
 
 
@@ -138,7 +139,7 @@ def export_latencies_ms(folder: Path, files: list[Path], old_files: int, *words:
 
 def compare_exports(folder: Path) -> None:
     with tarfile.open(DATA / "opennft/dicom.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+        archive.extractall(folder)
     dicom, files = folder / "dicom", sorted(folder.glob("dicom/*"))
     print("\n| Work | boldloop | Peer | Peer's time | Ratio |\n" + "|---" * 5 + "|")
     for ending, compress in ((".nii", "n"), (".nii.gz", "y")):
@@ -159,12 +160,13 @@ def compare_exports(folder: Path) -> None:
         / len(files)
         * seconds("3dvolreg", "-cubic", "-prefix", "NULL", folder / "ours.nii", one_thread=True)
     )
-    for mode, words in (("events", []), ("polling", ["--poll"])):
+    modes: dict[str, list[str]] = {"events": [], "polling": ["--poll"]}
+    for mode, words in modes.items():
         for old_files in (0, 50_000):
             found = [export_latencies_ms(folder, files, old_files, *words) for _ in range(2)]
             report(
                 f"Close to decision, p99, {mode}, {old_files:,} old files",
-                np.percentile(found, 99),
+                float(np.percentile(found, 99)),
                 "`3dvolreg -cubic`",
                 theirs,
                 "ms",
@@ -180,7 +182,11 @@ def compare_decoding(folder: Path) -> None:
     report("Realign and decode a volume", ours, "`3dvolreg -cubic`", theirs, "ms")
     latencies, peak_mb = latencies_ms(folder)
     report(
-        "`send` to `listen`, p99", np.percentile(latencies, 99), "`3dvolreg -cubic`", theirs, "ms"
+        "`send` to `listen`, p99",
+        float(np.percentile(latencies, 99)),
+        "`3dvolreg -cubic`",
+        theirs,
+        "ms",
     )
     print(
         f"\nLatency: median {np.median(latencies):.2f} ms, longest {latencies.max():.0f} ms. "

@@ -36,12 +36,7 @@ def digest(path: str) -> str:
 def key_of(entry: dict[str, str], version: str) -> str:
     target = entry["command"].split(" -o ")[1].split()[0]
     listed = output_of("ninja", "-t", "deps", target).splitlines()[1:]
-    configs = [folder / ".clang-tidy" for folder in Path(entry["file"]).parents]
-    files = [
-        entry["file"],
-        *map(str, filter(Path.exists, configs)),
-        *filter(None, map(str.strip, listed)),
-    ]
+    files = [entry["file"], str(ROOT / ".clang-tidy"), *filter(None, map(str.strip, listed))]
     text = " ".join([version, *TIDY, entry["command"], *map(digest, files)])
     return hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
 
