@@ -119,7 +119,7 @@ def compare_sizes() -> None:
 
 
 def export_latencies_ms(folder: Path, files: list[Path], old_files: int, *words: str) -> Any:
-    """From each file's close to its row at a display, at an interval that polling cannot lock to."""
+    """From each close to its row at a display, at an interval that polling cannot lock to."""
     export = Path(tempfile.mkdtemp(dir=folder))
     for i in range(old_files):
         (export / f"old{i}.dcm").touch()
