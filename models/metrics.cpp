@@ -39,6 +39,9 @@ Confusion confusion_of(const Outcomes& outcomes, int class_count) {
 std::array<double, 2> bootstrap_interval(const Outcomes& outcomes, int class_count) {
   std::vector<std::vector<Block>> of_class(class_count);
   for (const Block& block : blocks_in(outcomes)) of_class[block.front().truth].push_back(block);
+  // One or two blocks show nothing of how blocks vary.
+  if (std::ranges::any_of(of_class, [](const auto& blocks) { return blocks.size() < 3; }))
+    return {0, 1};
   std::mt19937_64 random;  // NOLINT(cert-*): reports must repeat.
   std::vector<double> scores(kDraws);
   for (double& score : scores) {

@@ -22,5 +22,5 @@ foreach(file ${system_tests})
     COMMAND ${BOLDLOOP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(system/${name} PROPERTIES
     ENVIRONMENT "BOLDLOOP=$<TARGET_FILE:boldloop>;BOLDLOOP_DATA=${BOLDLOOP_DATA}"
-    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 900 COST 100)
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 1800 COST 100)
 endforeach()

@@ -30,7 +30,10 @@ void inspect_model(const Arguments& arguments) {
   for (const Path& output : {arguments.weights, arguments.reference}) {
     if (!output.empty()) check_nifti_output(output, arguments.force);
   }
-  if (!arguments.weights.empty()) write_nifti(arguments.weights, weight_images(*file.model));
+  const bool by_class = file.model->has_named_maps() && file.model->head.paired_classes <= 2 &&
+                        !file.model->classes.empty();
+  if (!arguments.weights.empty())
+    write_nifti(arguments.weights, weight_images(*file.model), by_class ? "" : kNotClassMaps);
   if (!arguments.reference.empty())
     write_nifti(arguments.reference, {&file.model->space->reference, 1});
   print_model_summary(file, arguments.json);

@@ -1,5 +1,7 @@
 #include "cli/training_options.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -80,6 +82,11 @@ LabelledRuns TrainingArguments::load() const {
   LabelOptions wanted = labels;
   wanted.continuous = names().front() == "svr";
   if (!target.empty()) wanted.column = target;
+  const auto labels_volumes = [](const Path& file) {
+    return folded(file.extension().string()) == ".1d";
+  };
+  if (!labels.events_files.empty() && std::ranges::all_of(labels.events_files, labels_volumes))
+    wanted.delay_s = 0;
   if (wanted.continuous &&
       (!labels.classes.empty() || !labels.rest.empty() || options.fixed.persistence_s > 0)) {
     throw Error("svr takes no --classes, --rest or --persistence-s.");

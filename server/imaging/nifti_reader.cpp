@@ -92,7 +92,9 @@ NiftiHeader summarise(const nifti_image& header) {
           .volume_count = static_cast<std::size_t>(volumes),
           .time_step = std::round(step * 1e6) / 1e6,
           .has_time_unit = to_seconds > 0,
-          .has_time_axis = header.ndim >= 4};
+          .has_time_axis = header.ndim >= 4,
+          .intent_name = std::string(header.intent_name,
+                                     ::strnlen(header.intent_name, sizeof header.intent_name))};
 }
 
 template <typename Stored>

@@ -16,6 +16,7 @@ struct NiftiHeader {
   double time_step = 0;
   bool has_time_unit = false;
   bool has_time_axis = false;
+  std::string intent_name;
 };
 
 /// Reads NIfTI-1 and NIfTI-2 one volume at a time: plain, gzipped or as a header and image pair, in

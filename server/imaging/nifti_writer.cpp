@@ -51,7 +51,7 @@ std::string header_bytes(const Grid& grid, const Encoding& encoding, std::int64_
 }  // namespace
 
 void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolume> volumes,
-                 double repetition_time_s) {
+                 double repetition_time_s, std::string_view intent_name) {
   const bool gzipped = path.string().ends_with(".nii.gz");
   if (!gzipped && path.extension() != ".nii") {
     throw Error("{}: not a NIfTI name. End it in .nii or .nii.gz.", path.string());
@@ -73,8 +73,11 @@ void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolum
       throw_file_error(path, "write it");
     }
   };
-  write(header_bytes(grid, uniform ? volumes.front().encoding : Encoding{}, std::ssize(volumes),
-                     repetition_time_s));
+  std::string header = header_bytes(grid, uniform ? volumes.front().encoding : Encoding{},
+                                    std::ssize(volumes), repetition_time_s);
+  intent_name.copy(&header[offsetof(nifti_1_header, intent_name)],
+                   sizeof nifti_1_header::intent_name - 1);
+  write(header);
   for (const StoredVolume& volume : volumes) {
     write(uniform ? volume.bytes : StoredVolume::as_float32(volume.decode(grid)).bytes);
   }
@@ -82,10 +85,10 @@ void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolum
   output.commit();
 }
 
-void write_nifti(const Path& path, std::span<const Image> images) {
+void write_nifti(const Path& path, std::span<const Image> images, std::string_view intent_name) {
   std::vector<StoredVolume> volumes;
   std::ranges::transform(images, std::back_inserter(volumes), StoredVolume::as_float32);
-  write_nifti(path, images.front().grid, volumes);
+  write_nifti(path, images.front().grid, volumes, 0, intent_name);
 }
 
 }  // namespace boldloop

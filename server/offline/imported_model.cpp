@@ -7,6 +7,7 @@
 #include "base/version.hpp"
 #include "imaging/masks.hpp"
 #include "imaging/nifti_reader.hpp"
+#include "offline/weight_images.hpp"
 #include "store/class_names.hpp"
 
 namespace boldloop {
@@ -21,6 +22,10 @@ Matrix read_weights(const ImportOptions& options, const Grid& grid) {
         "{}: its grid ({}) is not the reference's ({}). Give the volume that the training data "
         "were aligned to.",
         options.weights.string(), reader.header().grid.shape(), grid.shape());
+  }
+  if (reader.header().intent_name == kNotClassMaps) {
+    throw Error("{}: its maps do not each stand for a class. Use the model that they came from.",
+                options.weights.string());
   }
   if (count != options.classes.size() && (count != 1 || options.classes.size() != 2)) {
     throw Error("{}: it has {} maps for {} classes. Give one map for two classes, or one for each.",

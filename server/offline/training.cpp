@@ -1,8 +1,10 @@
 #include "offline/training.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/clock.hpp"
+#include "base/log.hpp"
 #include "base/version.hpp"
 #include "models/sbc.hpp"
 
@@ -83,6 +85,13 @@ TrainedModel train(const LabelledRuns& data, const std::string& classifier,
   const std::vector<Matrix> smoothed = set.smoothed(chosen.settings.fwhm_mm);
   TrainedModel trained{fit_model(set, smoothed, chosen), describe(data, set, chosen)};
   trained.model.target = data.target_name;
+  // Guessing has a cross-entropy of log(classes).
+  if (data.targets.empty() &&
+      chosen.score.calibration.loss > 0.98 * std::log(data.classes.size())) {
+    log::warning(
+        "held-out decisions are no better than guesses, so probabilities will stay flat. Add "
+        "runs.");
+  }
   if (options.map_repeats > 0) {
     const Selection selection(set, Features(set, smoothed, chosen.settings.drift_s),
                               chosen.trial(chosen.settings.classifiers.front()));

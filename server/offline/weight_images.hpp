@@ -4,6 +4,9 @@
 
 namespace boldloop {
 
+/// The NIfTI intent name of weight images that do not each stand for one class.
+inline constexpr const char* kNotClassMaps = "not class maps";
+
 /// What `weight_images` shows: a name for each pair or class, the target, or "importance".
 std::vector<std::string> map_names(const Model& model);
 

@@ -143,6 +143,9 @@ def test_an_exported_map_imports_to_the_same_decisions(study, tmp_path):
     assert np.ptp(found[0] - found[1]) < 1e-3
     assert np.allclose(found[2], found[1] - 0.5, atol=1e-5)
     assert "outweigh" in failure(*words, "--bias", 5000)
+    run("train", *study.yesterday, "--classifier", "svm", *QUICK, "-o", tmp_path / "pairs")
+    run("inspect", tmp_path / "pairs", "--weights", tmp_path / "w.nii", "--force")
+    assert "do not each stand for a class" in failure(*words)
 
 
 def test_regions_narrow_the_mask_and_the_predictive_map_lies_in_them(study, tmp_path):

@@ -70,8 +70,12 @@ TEST_CASE("AUC and lag and interval have their values worked by hand") {
   }
   CHECK(roc_of(outcomes, 0).area == Approx(7.5 / 8));
   CHECK(mean_lag_volumes(outcomes) == Approx(1.0 / 3));
-  CHECK(bootstrap_interval(outcomes, 2) == std::array{0.75, 1.0});
+  CHECK(bootstrap_interval(outcomes, 2) == std::array{0.0, 1.0});
   CHECK(permutation_p_value(outcomes, 2) == Approx(1.0 / 3).margin(0.04));
+  // Class 0's blocks are then half right, right and right; class 1's are all right.
+  for (const int truth : {0, 1, 1})
+    outcomes.push_back({truth, truth, {}, 1, static_cast<int>(outcomes.size())});
+  CHECK(bootstrap_interval(outcomes, 2) == std::array{0.75, 1.0});
 }
 
 }  // namespace boldloop::test
