@@ -28,7 +28,7 @@ void measure(const std::shared_ptr<const Model>& model, const RecordedRun& run) 
   double alignment_ms = 0;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     Pipeline pipeline(model);
-    pipeline.start_run(run.info.repetition_time_s);
+    pipeline.start_run(run.info.acquisition);
     for (const NumberedVolume& volume : volumes) {
       const auto start = Clock::now();
       const Measurement result =

@@ -12,7 +12,9 @@ find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Boost REQUIRED)
-find_package(ITK 5.2 REQUIRED COMPONENTS ITKMetricsv4 ITKOptimizersv4 ITKTransform)
+find_package(ITK 5.2 REQUIRED COMPONENTS
+  ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKMetricsv4 ITKOptimizersv4
+  ITKPDEDeformableRegistration ITKTransform)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)

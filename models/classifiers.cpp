@@ -14,10 +14,10 @@ std::span<const Classifier> classifiers() {
           .name = "lda", .fit = fit_lda, .has_shrinkage = true, .quick = true, .averages = true},
       Classifier{.name = "logistic", .fit = fit_logistic, .has_cost = true, .averages = true},
       Classifier{.name = "nn", .fit = fit_network, .has_cost = true},
-      Classifier{.name = "crf", .fit = fit_crf, .has_cost = true},
+      Classifier{.name = "crf", .fit = fit_crf, .has_cost = true, .temporal = true},
       Classifier{.name = "sbc", .fit = fit_sbc, .sparse = true},
       Classifier{.name = "sbc-lin", .fit = fit_sbc_lin, .sparse = true},
-      Classifier{.name = "rs-sbc", .fit = fit_rs_sbc, .sparse = true}};
+      Classifier{.name = "rs-sbc", .fit = fit_rs_sbc, .sparse = true, .ensemble = true}};
   return kAll;
 }
 

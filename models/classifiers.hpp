@@ -32,6 +32,10 @@ struct Classifier {
   bool averages = false;
   /// Chooses its own voxels, so by default it gets all, and none is weighted down.
   bool sparse = false;
+  /// Has members and a subspace.
+  bool ensemble = false;
+  /// Learns its own forward filter.
+  bool temporal = false;
 };
 
 std::span<const Classifier> classifiers();

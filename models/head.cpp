@@ -27,6 +27,16 @@ Eigen::VectorXd Head::margins(const Eigen::VectorXd& projections) const {
   return values;
 }
 
+Scores Head::decide_all(const Scores& projections) const {
+  Scores result;
+  for (Eigen::Index row = 0; row < projections.rows(); ++row) {
+    const Eigen::VectorXd decided = decide(projections.row(row));
+    result.resize(projections.rows(), decided.size());
+    result.row(row) = decided;
+  }
+  return result;
+}
+
 Eigen::VectorXd Head::decide(const Eigen::VectorXd& projections) const {
   const Eigen::VectorXd results = margins(projections);
   if (paired_classes == 0) return gain * results;

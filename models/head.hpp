@@ -27,6 +27,8 @@ struct Head {
   double gain = 1;
 
   [[nodiscard]] Eigen::VectorXd decide(const Eigen::VectorXd& projections) const;
+  /// A row for each row.
+  [[nodiscard]] Scores decide_all(const Scores& projections) const;
   /// Before pairs are compared and the gain is applied.
   [[nodiscard]] Eigen::VectorXd margins(const Eigen::VectorXd& projections) const;
 };

@@ -28,6 +28,22 @@ Matrix multiply(const Matrix& a, const Matrix& b, bool transposed) {
 
 }  // namespace
 
+Indices weighted_columns(const Maps& maps) {
+  const Eigen::RowVectorXf sizes = Eigen::RowVectorXf::Ones(maps.rows()) * maps.cwiseAbs();
+  Indices used;
+  for (int i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] > 0) used.push_back(i);
+  }
+  return used;
+}
+
+Maps pick_columns(const Maps& maps, const Indices& columns) {
+  Maps selection(std::ssize(columns), maps.cols());
+  selection.reserve(Eigen::VectorXi::Ones(std::ssize(columns)));
+  for (int i = 0; i < std::ssize(columns); ++i) selection.insert(i, columns[i]) = 1;
+  return maps * selection.transpose();
+}
+
 Matrix gram_matrix(const Matrix& features) {
   use_one_thread();
   Matrix gram(features.rows(), features.rows());

@@ -26,6 +26,10 @@ std::vector<Item> pick(const std::vector<Item>& items, const Indices& positions)
   return picked;
 }
 
+/// The columns in which any map has weight.
+Indices weighted_columns(const Maps& maps);
+Maps pick_columns(const Maps& maps, const Indices& columns);
+
 // These run in OpenBLAS, on the calling thread.
 
 /// features * features'.

@@ -30,14 +30,7 @@ Scores Fit::projections(const Matrix& features) const {
 }
 
 Scores Fit::decisions(const Matrix& features) const {
-  const Scores projected = projections(features);
-  Scores result;
-  for (Eigen::Index row = 0; row < projected.rows(); ++row) {
-    const Eigen::VectorXd decided = head.decide(projected.row(row));
-    result.resize(projected.rows(), decided.size());
-    result.row(row) = decided;
-  }
-  return result;
+  return head.decide_all(projections(features));
 }
 
 Fit Fit::by_class() const {

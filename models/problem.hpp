@@ -50,6 +50,9 @@ struct Fit {
   Head head;
   /// Of the forward filter that the classifier was trained with.
   double persistence_s = 0;
+  /// Of a linear SVM: its signed dual coefficients, a row for each map and a column for each
+  /// labelled row.
+  Matrix alphas;
 
   /// A row for each row of `features`.
   [[nodiscard]] Scores projections(const Matrix& features) const;

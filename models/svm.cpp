@@ -82,7 +82,8 @@ Fit fit_svm(const Problem& problem, const Hyperparameters& hyper) {
   const Machines machines =
       fit_pairs(gram_matrix(samples), pick(problem.labels, rows), problem.class_count, hyper.cost);
   return {.maps = product(machines.coefficients, samples).sparseView(),
-          .head = {.biases = machines.biases, .paired_classes = problem.class_count}};
+          .head = {.biases = machines.biases, .paired_classes = problem.class_count},
+          .alphas = machines.coefficients};
 }
 
 Fit fit_svm_rbf(const Problem& problem, const Hyperparameters& hyper) {

@@ -24,5 +24,5 @@ target_link_libraries(boldloop_messages PUBLIC protobuf::libprotobuf)
 boldloop_proto_library(boldloop_services grpc.pb scanner display operator)
 target_link_libraries(boldloop_services PUBLIC boldloop_messages PkgConfig::grpc)
 
-boldloop_proto_library(boldloop_formats pb model journal)
+boldloop_proto_library(boldloop_formats pb model journal work)
 target_link_libraries(boldloop_formats PUBLIC boldloop_messages)

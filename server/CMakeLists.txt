@@ -16,7 +16,7 @@ boldloop_layer(store store
 boldloop_layer(render render
   PUBLIC boldloop_imaging nlohmann_json::nlohmann_json
   PRIVATE PNG::PNG PkgConfig::sodium)
-boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render)
+boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render PRIVATE ZLIB::ZLIB)
 boldloop_layer(session session PUBLIC boldloop_store)
 boldloop_layer(net net PUBLIC boldloop_session PRIVATE boldloop_services external::grpc++_reflection)
 

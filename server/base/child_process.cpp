@@ -28,7 +28,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const Path& 
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(ends[1], STDOUT_FILENO);
     ::dup2(error_descriptor, STDERR_FILENO);
-    ::execv(arguments.front(), arguments.data());
+    ::execvp(arguments.front(), arguments.data());
     ::_exit(127);
   }
 }

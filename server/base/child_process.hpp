@@ -12,7 +12,8 @@ namespace boldloop {
 /// runs, with the object or with the thread that started it.
 class ChildProcess {
  public:
-  /// `command[0]` is the program's path. An empty `error_log` leaves standard error shared.
+  /// `command[0]` is the program's path, or its name on the PATH. An empty `error_log` leaves
+  /// standard error shared.
   explicit ChildProcess(const std::vector<std::string>& command, const Path& error_log = {});
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;

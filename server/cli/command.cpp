@@ -65,6 +65,17 @@ Option& Option::range(double low, double high) {
   return *this;
 }
 
+Option& Option::one_of(const std::vector<std::string>& words) {
+  option_->transform([words](const std::string& text) {
+    if (!find_name(words, text))
+      throw CLI::ValidationError(fmt::format("'{}' is not one of {}", text, listed(words)));
+    return folded(text);
+  });
+  return *this;
+}
+
+void Command::hide() { app_->group(""); }
+
 Option& Option::comma_separated() {
   option_->delimiter(',');
   return *this;

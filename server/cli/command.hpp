@@ -20,6 +20,8 @@ class Option {
   /// Both ends are allowed.
   Option& range(double low, double high);
 
+  /// In any letter case.
+  Option& one_of(const std::vector<std::string>& words);
   /// For a list that is typed as a,b,c.
   Option& comma_separated();
 
@@ -34,6 +36,8 @@ class Command {
   explicit Command(CLI::App& app) : app_(&app) {}
 
   Command subcommand(const std::string& name, const std::string& summary);
+  /// Keeps it out of --help and the reference.
+  void hide();
   /// A name without dashes is positional. `value`'s content is the default.
   template <typename Value>
   Option option(const std::string& name, const std::string& placeholder, Value& value,

@@ -5,13 +5,16 @@
 /// Each adds one command to the program, and lives in the file of that name.
 namespace boldloop::cli {
 
+void add_adapt(Command program);
 void add_convert(Command program);
 void add_decode(Command program);
 void add_demo(Command program);
 void add_evaluate(Command program);
+void add_group(Command program);
 void add_import(Command program);
 void add_inspect(Command program);
 void add_listen(Command program);
+void add_normalise(Command program);
 void add_realign(Command program);
 void add_send(Command program);
 void add_serve(Command program);

@@ -3,6 +3,7 @@
 #include "cli/shared_options.hpp"
 #include "imaging/nifti_writer.hpp"
 #include "scanner/recorded_export.hpp"
+#include "store/sidecar.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -37,10 +38,11 @@ void run(const Arguments& arguments) {
   check_nifti_output(arguments.output, arguments.force);
   RecordedExport run =
       read_export(arguments.folder, arguments.reading.exports, arguments.reading.series);
-  const double tr_s = run.info.repetition_time_s;
+  const double tr_s = run.info.acquisition.repetition_time_s;
   if (tr_s == 0) log::warning("the files give no TR, so the output has none. Give it with --tr.");
   const std::vector<StoredVolume> volumes = with_gaps_filled(run);
-  write_nifti(arguments.output, run.info.grid, volumes, tr_s);
+  write_nifti(arguments.output, run.info.grid, volumes, {.repetition_time_s = tr_s});
+  write_sidecar(arguments.output, run.info.grid, run.info.acquisition);
   log::info("Wrote {}: {} volumes of {} at a TR of {:g} s.", run.name, volumes.size(),
             run.info.grid.shape(), tr_s);
 }
@@ -49,7 +51,8 @@ void run(const Arguments& arguments) {
 
 void add_convert(Command program) {
   Command command = program.subcommand(
-      "convert", "Write a scanner's export as NIfTI, exactly as the daemon reads it.");
+      "convert",
+      "Write a scanner's export as NIfTI with a JSON sidecar, exactly as the daemon reads it.");
   Arguments& arguments = command.runs(run);
   command
       .option("FOLDER", "", arguments.folder,

@@ -14,13 +14,15 @@ struct Arguments {
   Path model;
   std::vector<Path> runs;
   RunOptions reading;
-  bool allow_other_head = false;
+  Overrides overrides;
 };
 
 /// Returns why the run failed, or nothing.
 std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& pipeline,
-                       const std::vector<std::string>& classes) {
+                       const Model& model) {
+  const std::vector<std::string>& classes = model.classes;
   Commentary commentary(run.name, /*with_refusals=*/false);
+  commentary.compare(*model.space, run.info.acquisition);
   std::string failure =
       "no volume got a value; the run is blank, too short or never steady. Check that it is a "
       "whole BOLD run.";
@@ -29,7 +31,7 @@ std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& 
     fmt::print("{}\n",
                decision_row(ordinal, next++, to_message(measurement, classes), classes.size()));
   };
-  pipeline.start_run(run.info.repetition_time_s);
+  pipeline.start_run(run.info.acquisition);
   const auto source = run.open();
   while (const auto volume = source->next()) {
     while (next < volume->number) print({});
@@ -44,13 +46,13 @@ std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& 
 }
 
 void run(const Arguments& arguments) {
-  const auto model = read_model(arguments.model).model;
+  const auto model = read_usable_model(arguments.model).model;
   const std::vector<RecordedRun> runs = open_runs(arguments.runs, arguments.reading);
-  Pipeline pipeline(model, arguments.allow_other_head);
+  Pipeline pipeline(model, arguments.overrides);
   fmt::print("{}\n", decision_header(model->classes));
   std::string failures;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const std::string failure = decode_run(runs[i], i + 1, pipeline, model->classes);
+    const std::string failure = decode_run(runs[i], i + 1, pipeline, *model);
     if (failure.empty()) continue;
     failures +=
         fmt::format("{}{}: {}", failures.empty() ? "" : "\n", runs[i].path.string(), failure);
@@ -70,8 +72,9 @@ void add_decode(Command program) {
               "4D NIfTI files or folders of scanner files, in the order scanned.")
       .required();
   add_run_options(command, arguments.reading);
-  command.flag("--allow-other-head", arguments.allow_other_head,
+  command.flag("--allow-other-head", arguments.overrides.any_head,
                "Decode even if the head does not look like the model's.");
+  add_phase_encoding_flag(command, arguments.overrides.any_phase_encoding);
 }
 
 }  // namespace boldloop::cli

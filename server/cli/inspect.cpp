@@ -30,12 +30,15 @@ void inspect_model(const Arguments& arguments) {
   for (const Path& output : {arguments.weights, arguments.reference}) {
     if (!output.empty()) check_nifti_output(output, arguments.force);
   }
+  const bool in_template = file.model->space->group.has_value();
   const bool by_class = file.model->has_named_maps() && file.model->head.paired_classes <= 2 &&
                         !file.model->classes.empty();
   if (!arguments.weights.empty())
-    write_nifti(arguments.weights, weight_images(*file.model), by_class ? "" : kNotClassMaps);
+    write_nifti(arguments.weights, weight_images(*file.model),
+                {.intent_name = by_class ? "" : kNotClassMaps, .in_template = in_template});
   if (!arguments.reference.empty())
-    write_nifti(arguments.reference, {&file.model->space->reference, 1});
+    write_nifti(arguments.reference, {&file.model->space->reference, 1},
+                {.in_template = in_template});
   print_model_summary(file, arguments.json);
 }
 

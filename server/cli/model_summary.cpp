@@ -1,5 +1,7 @@
 #include "cli/model_summary.hpp"
 
+#include <ranges>
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
@@ -11,11 +13,45 @@
 namespace boldloop::cli {
 namespace {
 
+void print_space(const ModelSpace& space, const v1::Provenance& provenance) {
+  const Vec3 spacing = space.reference.grid.spacing_mm();
+  fmt::print("Space       {} at {:.3g} x {:.3g} x {:.3g} mm, {} voxels in the mask{}\n",
+             space.reference.grid.shape(), spacing[0], spacing[1], spacing[2], space.mask.size(),
+             space.from_mni ? "; it knows MNI space" : "");
+  if (space.group) {
+    fmt::print("Group       {} people{}\n", provenance.people_size(),
+               space.group->mirrors ? ", mirrored to be affected on the left" : "");
+  }
+  if (space.adaptation) {
+    fmt::print("Adapted     to one {}head, with a similarity of {:.2f}\n",
+               space.adaptation->is_mirrored() ? "mirrored " : "", space.adaptation->similarity);
+  }
+  for (const v1::MaskReport& mask : provenance.masks()) {
+    fmt::print("Mask        {:?}: {} voxels, coverage {:.0f}%, tSNR {:.0f}\n", mask.name(),
+               mask.voxels(), 100 * mask.coverage(), mask.tsnr());
+  }
+  for (const Acquisition& each : space.acquisitions)
+    fmt::print("Scanned at  {}\n", each.description());
+}
+
+void print_runs(const v1::Provenance& provenance) {
+  constexpr int kMostRuns = 12;
+  for (const v1::TrainingRun& run : provenance.runs() | std::views::take(kMostRuns)) {
+    fmt::print("Run         {:?}, {} volumes at a TR of {:g} s\n", run.file_name(), run.volumes(),
+               run.repetition_time_s());
+  }
+  if (provenance.runs_size() > kMostRuns)
+    fmt::print("            and {} more\n", provenance.runs_size() - kMostRuns);
+  if (!provenance.continued_from().empty()) {
+    fmt::print("Continues   model {:.12}, which keeps a share of {:g}\n",
+               provenance.continued_from(), provenance.kept_share());
+  }
+}
+
 void print_text(const ModelFile& file) {
   const Model& model = *file.model;
   const v1::Provenance& provenance = file.provenance;
-  const Grid& grid = model.space->reference.grid;
-  const Vec3 spacing = grid.spacing_mm();
+
   fmt::print("Classifier  {}\n", provenance.classifier());
   if (model.classes.empty()) {
     fmt::print("Target      {:?}, from {:g} to {:g}\n", model.target, model.target_range[0],
@@ -31,13 +67,9 @@ void print_text(const ModelFile& file) {
                model.classes.empty() ? "Correlation" : "Accuracy", provenance.validation_accuracy(),
                provenance.validation());
   }
-  fmt::print("Space       {} at {:.3g} x {:.3g} x {:.3g} mm, {} voxels in the mask\n", grid.shape(),
-             spacing[0], spacing[1], spacing[2], model.space->mask.size());
+  print_space(*model.space, provenance);
   fmt::print("Maps        {}\n", fmt::join(map_names(model), ", "));
-  for (const v1::TrainingRun& run : provenance.runs()) {
-    fmt::print("Run         {:?}, {} volumes at a TR of {:g} s\n", run.file_name(), run.volumes(),
-               run.repetition_time_s());
-  }
+  print_runs(provenance);
   fmt::print("Made        {:%Y-%m-%d %H:%M} UTC by boldloop {}\n",
              fmt::gmtime(static_cast<std::time_t>(provenance.created_unix_s())),
              provenance.software_version());
@@ -47,20 +79,33 @@ void print_text(const ModelFile& file) {
 }  // namespace
 
 void print_model_summary(const ModelFile& file, bool json) {
-  if (!json) {
+  if (json) {
+    print_json(model_json(file));
+  } else {
     print_text(file);
-    return;
   }
+}
+
+Json model_json(const ModelFile& file) {
   const Model& model = *file.model;
-  print_json({{"format_version", from_bytes(file.bytes.substr(kModelHeader.magic.size(), 4))},
-              {"checksum", file.hash},
-              {"classifier", file.provenance.classifier()},
-              {"classes", model.classes},
-              {"options", file.provenance.options()},
-              {"grid", to_json(to_message(model.space->reference.grid))},
-              {"mask_voxels", model.space->mask.size()},
-              {"maps", map_names(model)},
-              {"provenance", to_json(file.provenance)}});
+  Json acquisitions = Json::array();
+  for (const Acquisition& each : model.space->acquisitions)
+    acquisitions.push_back({{"repetition_time_s", each.repetition_time_s},
+                            {"echo_time_ms", each.echo_time_ms},
+                            {"phase_encoding", each.phase_encoding_name()}});
+  return {{"format_version", from_bytes(file.bytes.substr(kModelHeader.magic.size(), 4))},
+          {"checksum", file.hash},
+          {"classifier", file.provenance.classifier()},
+          {"classes", model.classes},
+          {"options", file.provenance.options()},
+          {"grid", to_json(to_message(model.space->reference.grid))},
+          {"mask_voxels", model.space->mask.size()},
+          {"maps", map_names(model)},
+          {"group", model.space->group.has_value()},
+          {"adapted", model.space->adaptation != nullptr},
+          {"has_mni_transform", model.space->from_mni.has_value()},
+          {"acquisitions", acquisitions},
+          {"provenance", to_json(file.provenance)}};
 }
 
 }  // namespace boldloop::cli

@@ -15,7 +15,7 @@ namespace {
 /// Returns false if the program was asked to stop.
 bool send_volumes(const RecordedRun& run, double speed, client::RunSender& sender) {
   Progress progress("Sending volumes", run.volume_count);
-  const Seconds interval(run.info.repetition_time_s / speed);
+  const Seconds interval(run.info.acquisition.repetition_time_s / speed);
   std::string refusal;
   const auto source = run.open();
   const auto start = Clock::now();

@@ -43,7 +43,7 @@ SessionSettings settings_from(const Arguments& arguments) {
   if (site.model.empty()) throw Error("there is no model to serve. Give one with --model.");
 
   SessionSettings settings{.site = site,
-                           .model = std::make_shared<ModelFile>(read_model(site.model))};
+                           .model = std::make_shared<ModelFile>(read_usable_model(site.model))};
   if (site.target.empty()) return settings;
   const std::vector<std::string>& classes = settings.model->model->classes;
   const auto target = find_name(classes, site.target);

@@ -29,6 +29,10 @@ void allow_other_head(const Arguments& arguments) {
   client::allow_other_head(arguments.endpoint, arguments.session, arguments.reason);
 }
 
+void allow_phase_encoding(const Arguments& arguments) {
+  client::allow_phase_encoding(arguments.endpoint, arguments.session, arguments.reason);
+}
+
 void close(const Arguments& arguments) {
   client::close_session(arguments.endpoint, arguments.session);
 }
@@ -38,6 +42,12 @@ Arguments& declare_for_one(Command command, void (*action)(const Arguments&)) {
   command.option("SESSION", "", arguments.session, "Not needed if only one is open.");
   add_server_option(command, arguments.endpoint);
   return arguments;
+}
+
+void declare_override(Command command, void (*action)(const Arguments&)) {
+  command
+      .option("--reason", "TEXT", declare_for_one(command, action).reason, "Why, for the journal.")
+      .required();
 }
 
 }  // namespace
@@ -50,11 +60,13 @@ void add_session(Command program) {
   add_server_option(list, listing.endpoint);
   add_json_flag(list, listing.json);
 
-  Command allow = session.subcommand(
-      "allow-other-head", "Accept the head that a session has refused as someone else's.");
-  Arguments& allowing = declare_for_one(allow, allow_other_head);
-  allow.option("--reason", "TEXT", allowing.reason, "Why, for the journal.").required();
-
+  declare_override(
+      session.subcommand("allow-other-head",
+                         "Accept the head that a session has refused as someone else's."),
+      allow_other_head);
+  declare_override(session.subcommand("allow-phase-encoding",
+                                      "Accept the phase encoding that a session has refused."),
+                   allow_phase_encoding);
   declare_for_one(session.subcommand("close", "End a session, and abort its run."), close);
 }
 

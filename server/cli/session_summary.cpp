@@ -18,6 +18,8 @@ void print_session_summary(const v1::SessionStatus& session) {
     } else if (run.has_alignment()) {
       fmt::print("; similarity {:.2f}, {:.0f}% of the weight in view", run.alignment().similarity(),
                  100 * run.alignment().retained_weight());
+      if (run.alignment().lesion_weight() > 0)
+        fmt::print(", {:.0f}% lost to the lesion", 100 * run.alignment().lesion_weight());
     }
     fmt::print("\n");
     for (const std::string& alarm : run.alarms()) fmt::print("    ALARM: {:?}\n", alarm);

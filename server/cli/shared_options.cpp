@@ -1,9 +1,17 @@
 #include "cli/shared_options.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "imaging/nifti_reader.hpp"
 #include "store/file_header.hpp"
 
 namespace boldloop::cli {
+
+namespace {
+
+const std::vector<std::string> kFreedomNames{"nonlinear", "affine", "rigid"};
+
+}  // namespace
 
 void add_server_option(Command command, client::Endpoint& endpoint) {
   command.option("--server", "HOST:PORT", endpoint.address, "The daemon's gRPC address.");
@@ -20,6 +28,10 @@ void add_export_options(Command command, ExportOptions& options) {
 
 void add_run_options(Command command, RunOptions& options) {
   add_export_options(command, options.exports);
+  add_series_option(command, options);
+}
+
+void add_series_option(Command command, RunOptions& options) {
   command.option("--series", "NUMBER", options.series,
                  "The series to use of a folder that has several runs.");
 }
@@ -34,6 +46,20 @@ void add_json_flag(Command command, bool& json) { command.flag("--json", json, "
 
 void add_force_flag(Command command, bool& force) {
   command.flag("--force", force, "Replace output that already exists.");
+}
+
+void add_phase_encoding_flag(Command command, bool& allow) {
+  command.flag("--allow-phase-encoding", allow,
+               "Go on even if runs differ in phase encoding, from each other or from the model.");
+}
+
+void add_freedom_option(Command command, std::string& freedom) {
+  command.option("--normalise", "HOW", freedom, "nonlinear, affine or rigid.")
+      .one_of(kFreedomNames);
+}
+
+Freedom freedom_of(const std::string& option) {
+  return static_cast<Freedom>(find_name(kFreedomNames, option).value_or(0));
 }
 
 std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options) {
@@ -64,8 +90,14 @@ void check_model_output(const Path& path, bool force) {
   }
 }
 
+void check_page_output(const Path& path, bool force) {
+  if (path.extension() != ".html")
+    throw Error("{}: the page's name must end in .html.", path.string());
+  check_output(path, force);
+}
+
 void check_nifti_output(const Path& path, bool force) {
-  if (!path.string().ends_with(".nii") && !path.string().ends_with(".nii.gz")) {
+  if (!is_nifti_name(path)) {
     throw Error("{}: the name of a NIfTI file must end in .nii or .nii.gz.", path.string());
   }
   check_output(path, force);

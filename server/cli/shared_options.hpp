@@ -2,16 +2,22 @@
 
 #include "boldloop/client/endpoint.hpp"
 #include "cli/command.hpp"
+#include "imaging/linear_search.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop::cli {
 
 void add_server_option(Command command, client::Endpoint& endpoint);
 void add_run_options(Command command, RunOptions& options);
+void add_series_option(Command command, RunOptions& options);
 void add_export_options(Command command, ExportOptions& options);
 void add_watch_flags(Command command, ExportOptions& options);
 void add_json_flag(Command command, bool& json);
 void add_force_flag(Command command, bool& force);
+
+void add_phase_encoding_flag(Command command, bool& allow);
+void add_freedom_option(Command command, std::string& freedom);
+Freedom freedom_of(const std::string& option);
 
 /// Opens them all, so that a mistake in the last is found before any work.
 std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options);
@@ -20,6 +26,7 @@ std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOpti
 void check_output(const Path& path, bool force);
 /// Even with `force`, only a model is replaced: a slip of the hand must not cost a scan.
 void check_model_output(const Path& path, bool force);
+void check_page_output(const Path& path, bool force);
 void check_nifti_output(const Path& path, bool force);
 
 }  // namespace boldloop::cli

@@ -18,7 +18,9 @@ void run(const Arguments& arguments) {
     throw Error("{}: it is not empty. Choose a new folder, or write into it with --force.",
                 arguments.folder.string());
   }
-  for (const Path& file : simulate_dataset(arguments.folder, arguments.options)) {
+  DatasetOptions options = arguments.options;
+  options.cohort = options.cohort || options.lesions;
+  for (const Path& file : simulate_dataset(arguments.folder, options)) {
     fmt::print("{}\n", file.string());
   }
 }
@@ -37,6 +39,11 @@ void add_simulate(Command program) {
   command.option("--volumes", "COUNT", options.volumes, "For each run.").range(40, 5000);
   command.option("--seed", "NUMBER", options.seed, "The same seed gives the same data.")
       .range(0, INT32_MAX);
+  command.flag("--cohort", options.cohort,
+               "People as a database has them: heads that differ by known warps, from two types of "
+               "scanner.");
+  command.flag("--lesions", options.lesions,
+               "A cohort in which everybody has a large stroke, on one side or the other.");
   add_force_flag(command, arguments.force);
 }
 

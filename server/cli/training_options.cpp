@@ -4,38 +4,40 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "offline/continuation.hpp"
+#include "store/bids_dataset.hpp"
 
 namespace boldloop::cli {
 
-void TrainingArguments::declare(Command command) {
-  command.option("RUN", "", runs, "4D NIfTI files or folders of scanner files, of one person.")
-      .required();
+void TrainingArguments::declare_shared(Command command) {
   command
       .option("--classifier", "NAME", classifiers,
-              "auto (the default), svm, svm-rbf, svr, lda, logistic, nn, crf, sbc, sbc-lin or "
-              "rs-sbc; or an average such as lda+svm.")
+              "auto (the default), svm, lda, logistic, or an average such as lda+svm. For one "
+              "person also svm-rbf, svr, nn, crf, sbc, sbc-lin and rs-sbc.")
       .comma_separated();
-  command.option("--target", "COLUMN", target,
-                 "For svr: the events column with the numbers to predict.");
   command
       .option("--classes", "A,B", labels.classes,
-              "The labels to tell apart; by default, all. A+B merges two.  'rest' stands for the "
-              "volumes outside "
-              "all events, unless an event has that label.")
+              "The labels to tell apart; by default, all. A+B merges two. 'rest' stands for the "
+              "volumes outside all events, unless an event has that label.")
       .comma_separated();
   command.option("--rest", "NAME", labels.rest, "Make the volumes outside all events a class.");
   command.option("--events,--labels", "FILE", labels.events_files,
                  "A BIDS events file or a 3dsvm .1D label file, once for all runs or once for "
-                 "each. By default, X_events.tsv "
-                 "for X_bold.nii.gz.");
+                 "each. By default, X_events.tsv for X_bold.nii.gz.");
   command.option("--label-column", "NAME", labels.column, "The events column with the labels.");
-  command.option("--label-delay", "SECONDS", labels.delay_s, "How far the signal lags the events.")
+  command
+      .option("--label-delay", "SECONDS", labels.delay_s,
+              "How far the signal lags the events; by default 4.")
       .range(-30, 30);
-  command.option("--mask", "FILE", options.mask.file,
-                 "The voxels to use, on any grid in the first run's space. By default, the brain.");
-  command.option("--regions", "FILE", options.mask.regions,
+  command.option("--mask", "MASK", options.mask.file,
+                 "The voxels to use, as [SPACE:]FILE[:VALUES], such as mni:atlas.nii:17,53. By "
+                 "default, the brain.");
+  command.option("--regions", "MASK", options.mask.regions,
                  "Keep only the mask's voxels in this region. Repeat it for several.");
-  add_run_options(command, reading);
+  command.option("--mni", "FILE", options.mask.mni,
+                 "The T1 template, without skull, that masks in MNI space go with.");
+  add_export_options(command, reading.exports);
+  add_phase_encoding_flag(command, options.any_phase_encoding);
 
   FixedSettings& fixed = options.fixed;
   command.option("--fwhm-mm", "MM", fixed.fwhm_mm, "Fix the smoothing.").range(0, 20);
@@ -48,6 +50,24 @@ void TrainingArguments::declare(Command command) {
   command.option("--cost", "C", fixed.cost, "Fix C, the inverse of the penalty on weights.")
       .range(1e-4, 1e4);
   command.option("--shrinkage", "SHARE", fixed.shrinkage, "Fix lda's shrinkage.").range(0.01, 1);
+  command
+      .option("--persistence-s", "SECONDS", fixed.persistence_s,
+              "Fix the temporal filter; 0 is off. By default only auto and crf have one.")
+      .range(0, 1000);
+  add_force_flag(command, force);
+}
+
+void TrainingArguments::declare_individual(Command command) {
+  FixedSettings& fixed = options.fixed;
+  command.option("--from", "MODEL", base, "Continue from this model, one person's or a group's.");
+  command.option("--keep", "SHARE", fixed.keep, "Fix that model's share in the decisions.")
+      .range(0.01, 0.99);
+  command.option(
+      "--t1", "FILE", options.mask.t1,
+      "The person's T1, for masks in MNI space. By default, the one that BIDS names give.");
+  add_series_option(command, reading);
+  command.option("--target", "COLUMN", target,
+                 "For svr: the events column with the numbers to predict.");
   command.option("--gamma", "GAMMA", fixed.gamma, "Fix svm-rbf's gamma, times the voxel count.")
       .range(1e-4, 100);
   command.option("--members", "COUNT", fixed.members, "Fix the size of rs-sbc's ensemble.")
@@ -58,10 +78,6 @@ void TrainingArguments::declare(Command command) {
       .range(1e-4, 1);
   command.flag("--vote", fixed.vote,
                "Let rs-sbc's members vote; by default their logits are averaged.");
-  command
-      .option("--persistence-s", "SECONDS", fixed.persistence_s,
-              "Fix the temporal filter; 0 is off. By default only auto and crf have one.")
-      .range(0, 1000);
 }
 
 std::vector<std::string> TrainingArguments::names() const {
@@ -78,20 +94,53 @@ std::vector<std::string> TrainingArguments::names() const {
   return names;
 }
 
-LabelledRuns TrainingArguments::load() const {
+std::string TrainingArguments::only_name() const {
+  const std::vector<std::string> all = names();
+  if (all.size() > 1)
+    throw Error(
+        "a model has one classifier. Compare several with evaluate, or average them as A+B.");
+  return all.front();
+}
+
+TrainingArguments TrainingArguments::resolved() const {
+  if (base.empty() && options.fixed.keep) throw Error("--keep needs --from.");
+  if (base.empty()) return *this;
+  if (!options.mask.file.empty() || !options.mask.regions.empty() || options.fixed.drift_s ||
+      !labels.classes.empty()) {
+    throw Error(
+        "{}: training continues with its classes, mask and drift filter, so leave out --classes, "
+        "--mask, --regions and --drift-s.",
+        base.string());
+  }
+  TrainingArguments result = *this;
+  const ModelFile& file =
+      *(result.options.base = std::make_shared<ModelFile>(read_usable_model(base)));
+  about(base.string(), [&] { linear_part(*file.model); });
+  result.labels.classes = file.model->classes;
+  if (target.empty()) result.target = file.model->target;
+  if (!labels.delay_s && !file.provenance.runs().empty())
+    result.labels.delay_s = file.provenance.label_delay_s();
+  return result;
+}
+
+LabelOptions TrainingArguments::label_options() const {
   LabelOptions wanted = labels;
   wanted.continuous = names().front() == "svr";
   if (!target.empty()) wanted.column = target;
-  const auto labels_volumes = [](const Path& file) {
-    return folded(file.extension().string()) == ".1d";
-  };
-  if (!labels.events_files.empty() && std::ranges::all_of(labels.events_files, labels_volumes))
-    wanted.delay_s = 0;
   if (wanted.continuous &&
       (!labels.classes.empty() || !labels.rest.empty() || options.fixed.persistence_s > 0)) {
     throw Error("svr takes no --classes, --rest or --persistence-s.");
   }
-  return label_runs(open_runs(runs, reading), wanted);
+  return wanted;
+}
+
+LabelledRuns TrainingArguments::load() const {
+  for (const Path& input : inputs) {
+    if (is_bids_dataset(input))
+      throw Error("{}: it is a BIDS dataset. Give one person's runs, or use group.",
+                  input.string());
+  }
+  return label_runs(open_runs(inputs, reading), label_options());
 }
 
 }  // namespace boldloop::cli

@@ -40,12 +40,6 @@ Image trusted_region(const Image& original, const Grid& grid) {
   return region;
 }
 
-float median(std::vector<float> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 }  // namespace
 
 /// Both images on the fixed grid, each blurred to its detail and to its shading.

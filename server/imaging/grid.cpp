@@ -7,6 +7,30 @@
 
 namespace boldloop {
 
+Grid Grid::around(const Eigen::AlignedBox3d& box, double spacing_mm, double margin_mm) {
+  Grid grid{.index_to_world = Affine(Eigen::Scaling(spacing_mm))};
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.size[axis] =
+        1 + static_cast<int>(std::ceil((box.sizes()[axis] + 2 * margin_mm) / spacing_mm));
+  }
+  grid.index_to_world.translation() = box.center() - grid.centre();
+  return grid;
+}
+
+std::array<int, 3> Grid::nearest_axes() const {
+  Eigen::Matrix3d nearness = index_to_world.linear().colwise().normalized().cwiseAbs();
+  std::array<int, 3> axes{};
+  for (int turn = 0; turn < 3; ++turn) {
+    int world = 0;
+    int axis = 0;
+    nearness.maxCoeff(&world, &axis);
+    axes[world] = axis;
+    nearness.row(world).setConstant(-1);
+    nearness.col(axis).setConstant(-1);
+  }
+  return axes;
+}
+
 std::array<int, 3> Grid::index_of(std::size_t voxel) const {
   const auto flat = static_cast<int>(voxel);
   return {flat % size[0], flat / size[0] % size[1], flat / (size[0] * size[1])};

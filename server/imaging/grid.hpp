@@ -17,6 +17,9 @@ struct Grid {
   std::array<int, 3> size{};
   Affine index_to_world = Affine::Identity();
 
+  /// Along the world's axes, with cubic voxels, and at least `margin_mm` beyond `box`.
+  static Grid around(const Eigen::AlignedBox3d& box, double spacing_mm, double margin_mm);
+
   [[nodiscard]] std::size_t voxel_count() const { return stride(2) * size[2]; }
   /// The distance in memory between neighbours along `axis`.
   [[nodiscard]] std::size_t stride(int axis) const {
@@ -30,6 +33,8 @@ struct Grid {
   [[nodiscard]] bool contains(const Vec3& index) const;
   /// The axis of a slab with too few slices to show motion through its plane.
   [[nodiscard]] std::optional<int> thin_axis() const;
+  /// For right, anterior and superior, the grid's axis that runs nearest to it.
+  [[nodiscard]] std::array<int, 3> nearest_axes() const;
   /// The same field of view, with voxels of at least `spacing_mm`.
   [[nodiscard]] Grid coarsened(double spacing_mm) const;
   [[nodiscard]] bool same_as(const Grid& other) const;

@@ -83,6 +83,12 @@ Image indicator(const Grid& grid, const VoxelList& voxels) {
   return image;
 }
 
+float median(std::vector<float> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 VoxelList voxels_above(const Image& image, float threshold) {
   VoxelList voxels;
   for (std::uint32_t voxel = 0; voxel < image.values.size(); ++voxel) {

@@ -15,4 +15,7 @@ Image indicator(const Grid& grid, const VoxelList& voxels);
 
 VoxelList voxels_above(const Image& image, float threshold);
 
+/// Of at least one value.
+float median(std::vector<float> values);
+
 }  // namespace boldloop

@@ -11,15 +11,11 @@ constexpr double kHeadRadiusMm = 50;
 /// From the frame of HeadMotion to the world.
 Rigid motion_frame(const Grid& grid) {
   const Eigen::Matrix3d directions = grid.index_to_world.linear().colwise().normalized();
-  Eigen::Matrix3d unassigned = directions.cwiseAbs();
+  const auto nearest = grid.nearest_axes();
   Eigen::Matrix3d axes;
-  for (int turn = 0; turn < 3; ++turn) {
-    Eigen::Index world = 0;
-    Eigen::Index axis = 0;
-    unassigned.maxCoeff(&world, &axis);
-    axes.col(world) = directions.col(axis) * (directions(world, axis) < 0 ? -1 : 1);
-    unassigned.row(world).setConstant(-1);
-    unassigned.col(axis).setConstant(-1);
+  for (int world = 0; world < 3; ++world) {
+    axes.col(world) =
+        directions.col(nearest[world]) * (directions(world, nearest[world]) < 0 ? -1 : 1);
   }
   Rigid frame = Rigid::Identity();
   frame.linear() = Eigen::Quaterniond(axes).normalized().toRotationMatrix();

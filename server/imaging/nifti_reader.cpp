@@ -94,7 +94,19 @@ NiftiHeader summarise(const nifti_image& header) {
           .has_time_unit = to_seconds > 0,
           .has_time_axis = header.ndim >= 4,
           .intent_name = std::string(header.intent_name,
-                                     ::strnlen(header.intent_name, sizeof header.intent_name))};
+                                     ::strnlen(header.intent_name, sizeof header.intent_name)),
+          .space_code = header.sform_code > 0 ? header.sform_code : header.qform_code};
+}
+
+NiftiHeader summarise_vectors(const nifti_image& header) {
+  if (header.ndim != 5 || header.nt != 1 || header.nu != 3) {
+    throw Error(
+        "not a displacement field of ITK or ANTs, with three values on its fifth axis. Convert "
+        "FSL's and SPM's first.");
+  }
+  return {.grid = grid_of(header),
+          .volume_count = 3,
+          .has_ras_vectors = header.intent_code == NIFTI_INTENT_DISPVECT};
 }
 
 template <typename Stored>
@@ -141,11 +153,11 @@ Conversion conversion_for(int datatype) {
 
 }  // namespace
 
-NiftiReader::NiftiReader(const Path& path) : path_(path) {
+NiftiReader::NiftiReader(const Path& path, bool vectors) : path_(path) {
   require_file(path);
   about(path.string(), [&] {
     const LibraryHeader parsed = parse_header(path);
-    header_ = summarise(*parsed);
+    header_ = vectors ? summarise_vectors(*parsed) : summarise(*parsed);
     datatype_ = parsed->datatype;
     voxel_bytes_ = parsed->nbyper;
     swapped_ = parsed->byteorder != nifti_short_order();
@@ -191,6 +203,10 @@ std::optional<StoredVolume> NiftiReader::next() {
   }
   if (const auto convert = conversion_for(datatype_).convert) convert(volume.bytes);
   return volume;
+}
+
+bool is_nifti_name(const Path& path) {
+  return path.extension() == ".nii" || path.string().ends_with(".nii.gz");
 }
 
 Image read_nifti_image(const Path& path) {

@@ -17,6 +17,11 @@ struct NiftiHeader {
   bool has_time_unit = false;
   bool has_time_axis = false;
   std::string intent_name;
+  /// What the header says its coordinates are: 1 a scanner's, 2 aligned to something, 3 Talairach,
+  /// 4 MNI, 5 another template's.
+  int space_code = 0;
+  /// Of a vector field. ITK's are in LPS.
+  bool has_ras_vectors = false;
 };
 
 /// Reads NIfTI-1 and NIfTI-2 one volume at a time: plain, gzipped or as a header and image pair, in
@@ -24,7 +29,8 @@ struct NiftiHeader {
 /// and is read as SPM does: stored right to left, with its origin and scale.
 class NiftiReader {
  public:
-  explicit NiftiReader(const Path& path);
+  /// With `vectors` the file must be a 3D vector field, whose components are read as volumes.
+  explicit NiftiReader(const Path& path, bool vectors = false);
 
   [[nodiscard]] const NiftiHeader& header() const { return header_; }
   /// Nothing after the last volume. Voxels that are not numbers stay as they are.
@@ -42,6 +48,9 @@ class NiftiReader {
   Encoding scaling_;
   std::size_t volumes_read_ = 0;
 };
+
+/// Whether it ends in .nii or .nii.gz.
+bool is_nifti_name(const Path& path);
 
 /// Reads a file that must hold exactly one volume.
 Image read_nifti_image(const Path& path);

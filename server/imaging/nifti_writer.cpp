@@ -15,16 +15,24 @@ namespace {
 /// The header, then four zero bytes that say "no extensions".
 constexpr int kVoxelOffset = sizeof(nifti_1_header) + 4;
 
+/// NIFTI_XFORM_TEMPLATE_OTHER, which older headers of the library lack.
+constexpr int kTemplateCode = 5;
+
 int datatype_of(const Encoding& encoding) {
   if (encoding.type == Encoding::Type::int16) return DT_INT16;
   return encoding.type == Encoding::Type::uint16 ? DT_UINT16 : DT_FLOAT32;
 }
 
 std::string header_bytes(const Grid& grid, const Encoding& encoding, std::int64_t volumes,
-                         double repetition_time_s) {
+                         const NiftiMeaning& meaning) {
+  const double repetition_time_s = meaning.repetition_time_s;
   const bool is_series = volumes > 1 || repetition_time_s > 0;
-  const std::array<std::int64_t, 8> dims{
+  std::array<std::int64_t, 8> dims{
       is_series ? 4 : 3, grid.size[0], grid.size[1], grid.size[2], volumes, 1, 1, 1};
+  if (meaning.vectors) {
+    dims[0] = 5;
+    std::swap(dims[4], dims[5]);
+  }
   const std::unique_ptr<nifti_image, decltype(&nifti_image_free)> image(
       nifti_make_new_nim(dims.data(), datatype_of(encoding), /*data_fill=*/0), nifti_image_free);
   nifti_image& info = *image;
@@ -35,7 +43,10 @@ std::string header_bytes(const Grid& grid, const Encoding& encoding, std::int64_
   info.xyz_units = NIFTI_UNITS_MM;
   info.time_units = repetition_time_s > 0 ? NIFTI_UNITS_SEC : NIFTI_UNITS_UNKNOWN;
   info.dt = repetition_time_s > 0 ? repetition_time_s : 1;
-  info.sform_code = info.qform_code = NIFTI_XFORM_SCANNER_ANAT;
+  info.intent_code = meaning.vectors ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+  meaning.intent_name.copy(std::data(info.intent_name), sizeof info.intent_name - 1);
+  info.sform_code = info.qform_code =
+      meaning.in_template ? kTemplateCode : NIFTI_XFORM_SCANNER_ANAT;
   Eigen::Matrix<double, 4, 4, Eigen::RowMajor>::Map(&info.sto_xyz.m[0][0]) =
       grid.index_to_world.matrix();
   nifti_dmat44_to_quatern(info.sto_xyz, &info.quatern_b, &info.quatern_c, &info.quatern_d,
@@ -51,7 +62,7 @@ std::string header_bytes(const Grid& grid, const Encoding& encoding, std::int64_
 }  // namespace
 
 void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolume> volumes,
-                 double repetition_time_s, std::string_view intent_name) {
+                 const NiftiMeaning& meaning) {
   const bool gzipped = path.string().ends_with(".nii.gz");
   if (!gzipped && path.extension() != ".nii") {
     throw Error("{}: not a NIfTI name. End it in .nii or .nii.gz.", path.string());
@@ -73,11 +84,8 @@ void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolum
       throw_file_error(path, "write it");
     }
   };
-  std::string header = header_bytes(grid, uniform ? volumes.front().encoding : Encoding{},
-                                    std::ssize(volumes), repetition_time_s);
-  intent_name.copy(&header[offsetof(nifti_1_header, intent_name)],
-                   sizeof nifti_1_header::intent_name - 1);
-  write(header);
+  write(header_bytes(grid, uniform ? volumes.front().encoding : Encoding{}, std::ssize(volumes),
+                     meaning));
   for (const StoredVolume& volume : volumes) {
     write(uniform ? volume.bytes : StoredVolume::as_float32(volume.decode(grid)).bytes);
   }
@@ -85,10 +93,10 @@ void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolum
   output.commit();
 }
 
-void write_nifti(const Path& path, std::span<const Image> images, std::string_view intent_name) {
+void write_nifti(const Path& path, std::span<const Image> images, const NiftiMeaning& meaning) {
   std::vector<StoredVolume> volumes;
   std::ranges::transform(images, std::back_inserter(volumes), StoredVolume::as_float32);
-  write_nifti(path, images.front().grid, volumes, 0, intent_name);
+  write_nifti(path, images.front().grid, volumes, meaning);
 }
 
 }  // namespace boldloop

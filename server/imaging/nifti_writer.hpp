@@ -7,12 +7,21 @@
 
 namespace boldloop {
 
-/// Writes NIfTI-1 atomically, gzipped if the name ends in .gz. Volumes that differ in encoding are
-/// written as floats. A `repetition_time_s` of 0 says that the fourth axis is not time.
-void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolume> volumes,
-                 double repetition_time_s = 0, std::string_view intent_name = {});
+struct NiftiMeaning {
+  /// 0 says that the fourth axis is not time.
+  double repetition_time_s = 0;
+  std::string_view intent_name;
+  /// Three volumes are the components of a vector field, as ITK stores one.
+  bool vectors = false;
+  /// The coordinates are a template's, not a scanner's.
+  bool in_template = false;
+};
 
-void write_nifti(const Path& path, std::span<const Image> images,
-                 std::string_view intent_name = {});
+/// Writes NIfTI-1 atomically, gzipped if the name ends in .gz. Volumes that differ in encoding are
+/// written as floats.
+void write_nifti(const Path& path, const Grid& grid, std::span<const StoredVolume> volumes,
+                 const NiftiMeaning& meaning = {});
+
+void write_nifti(const Path& path, std::span<const Image> images, const NiftiMeaning& meaning = {});
 
 }  // namespace boldloop

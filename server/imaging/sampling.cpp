@@ -4,32 +4,57 @@
 
 namespace boldloop {
 
-Points::Points(const Grid& grid, const VoxelList& voxels, const Rigid& transform) {
-  for (const auto voxel : voxels) add(transform * grid.position_of(voxel));
+Points::Points(const Grid& grid) : positions_(grid.voxel_count(), 3) {
+  Eigen::Index row = 0;
+  for (int k = 0; k < grid.size[2]; ++k) {
+    for (int j = 0; j < grid.size[1]; ++j) {
+      for (int i = 0; i < grid.size[0]; ++i) {
+        positions_.row(row++) = (grid.index_to_world * Vec3(i, j, k)).cast<float>();
+      }
+    }
+  }
 }
 
-void Points::add(const Vec3& position) {
-  for (int axis = 0; axis < 3; ++axis) axes_[axis].push_back(static_cast<float>(position[axis]));
+Points::Points(const Grid& grid, const VoxelList& voxels) : positions_(voxels.size(), 3) {
+  for (Eigen::Index i = 0; i < positions_.rows(); ++i) {
+    positions_.row(i) = grid.position_of(voxels[i]).cast<float>();
+  }
+}
+
+Points Points::moved(const Affine& transform) const {
+  const Eigen::Matrix<float, 3, 4> rows = transform.affine().cast<float>();
+  Eigen::MatrixX3f result(positions_.rows(), 3);
+  for (int axis = 0; axis < 3; ++axis) {
+    result.col(axis) = (rows(axis, 0) * positions_.col(0) + rows(axis, 1) * positions_.col(1) +
+                        rows(axis, 2) * positions_.col(2))
+                           .array() +
+                       rows(axis, 3);
+  }
+  return Points(std::move(result));
+}
+
+Eigen::AlignedBox3d Points::bounds() const {
+  Eigen::AlignedBox3d box;
+  for (std::size_t i = 0; i < size(); ++i) box.extend((*this)[i]);
+  return box;
 }
 
 void Points::sample(const Image& image, const Affine& to_image, std::span<float> values,
                     std::span<float> inside) const {
-  kernels::Sampling job{.image = image.values.data(),
-                        .size = image.grid.size,
-                        .points = {axes_[0].data(), axes_[1].data(), axes_[2].data()},
-                        .count = size(),
-                        .values = values.data(),
-                        .inside = inside.empty() ? nullptr : inside.data()};
+  kernels::Sampling job{
+      .image = image.values.data(),
+      .size = image.grid.size,
+      .points = {positions_.data(), positions_.data() + size(), positions_.data() + 2 * size()},
+      .count = size(),
+      .values = values.data(),
+      .inside = inside.empty() ? nullptr : inside.data()};
   Eigen::Matrix<float, 3, 4, Eigen::RowMajor>::Map(job.to_index.data()) =
       (image.grid.index_to_world.inverse() * to_image).affine().cast<float>();
   kernels::sample(job);
 }
 
 Resampled resample(const Image& source, const Grid& grid, const Affine& to_source) {
-  Points slice;
-  for (int j = 0; j < grid.size[1]; ++j) {
-    for (int i = 0; i < grid.size[0]; ++i) slice.add(Vec3(i, j, 0));
-  }
+  const Points slice(Grid{.size = {grid.size[0], grid.size[1], 1}});
   Resampled result{.image = Image(grid), .inside = Image(grid)};
   for (int k = 0; k < grid.size[2]; ++k) {
     const std::size_t first = k * slice.size();

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <span>
-#include <vector>
 
 #include "imaging/image.hpp"
 
@@ -12,12 +10,19 @@ namespace boldloop {
 class Points {
  public:
   Points() = default;
-  /// The centres of `voxels`, carried by `transform`.
-  Points(const Grid& grid, const VoxelList& voxels, const Rigid& transform = Rigid::Identity());
+  /// A row for each point.
+  explicit Points(Eigen::MatrixX3f positions) : positions_(std::move(positions)) {}
+  /// The centres of all voxels.
+  explicit Points(const Grid& grid);
+  Points(const Grid& grid, const VoxelList& voxels);
 
-  void add(const Vec3& position);
-  [[nodiscard]] std::size_t size() const { return axes_[0].size(); }
-  Vec3 operator[](std::size_t i) const { return {axes_[0][i], axes_[1][i], axes_[2][i]}; }
+  [[nodiscard]] std::size_t size() const { return positions_.rows(); }
+  Vec3 operator[](std::size_t i) const {
+    return positions_.row(static_cast<Eigen::Index>(i)).cast<double>();
+  }
+  [[nodiscard]] const Eigen::MatrixX3f& matrix() const { return positions_; }
+  [[nodiscard]] Points moved(const Affine& transform) const;
+  [[nodiscard]] Eigen::AlignedBox3d bounds() const;
 
   /// Interpolates `image` trilinearly where `to_image` puts the points in its world. Points outside
   /// are clamped to the edge; `inside`, if given, falls from 1 to 0 for them.
@@ -25,7 +30,7 @@ class Points {
               std::span<float> inside = {}) const;
 
  private:
-  std::array<std::vector<float>, 3> axes_;
+  Eigen::MatrixX3f positions_;
 };
 
 struct Resampled {
@@ -33,6 +38,11 @@ struct Resampled {
   Image image;
   /// 1 inside that field of view, 0 outside.
   Image inside;
+
+  [[nodiscard]] Image zero_outside() && {
+    image.array() *= inside.array();
+    return std::move(image);
+  }
 };
 
 /// `source` on `grid`, where `to_source` leads from the grid's world to the source's.

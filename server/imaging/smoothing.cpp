@@ -106,6 +106,13 @@ Image Blur::operator()(const Image& in) const {
   return out;
 }
 
+Image weighted_blur(Image image, const Image& weights, double sigma_mm) {
+  const Blur blur = Blur::gaussian(image.grid, sigma_mm, Blur::Edge::zero);
+  image.array() *= weights.array();
+  image.array() = blur(image).array() / blur(weights).array().max(1e-6F);
+  return image;
+}
+
 void halve(const Image& in, Image& out) {
   const auto [width, height, depth] = in.grid.size;
   out.grid = {.size = {width / 2, height / 2, depth / 2},

@@ -33,6 +33,9 @@ class Blur {
   Edge edge_ = Edge::repeat;
 };
 
+/// The Gaussian mean around each voxel, of the voxels that have weight.
+Image weighted_blur(Image image, const Image& weights, double sigma_mm);
+
 /// The mean of each 2 x 2 x 2 voxels; an odd last slice is dropped. `out`'s memory is reused.
 void halve(const Image& in, Image& out);
 

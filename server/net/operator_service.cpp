@@ -23,6 +23,12 @@ class OperatorService final : public v1::OperatorService::Service {
     return answer([&] { registry_->session(request->session())->allow_other_head(*request); });
   }
 
+  grpc::Status AllowPhaseEncoding(grpc::ServerContext* /*context*/,
+                                  const v1::AllowPhaseEncodingRequest* request,
+                                  v1::AllowPhaseEncodingResponse* /*response*/) override {
+    return answer([&] { registry_->session(request->session())->allow_phase_encoding(*request); });
+  }
+
   grpc::Status CloseSession(grpc::ServerContext* /*context*/,
                             const v1::CloseSessionRequest* request,
                             v1::CloseSessionResponse* /*response*/) override {

@@ -5,132 +5,86 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/parallel.hpp"
+#include "offline/held_out.hpp"
 #include "offline/motion_control.hpp"
-#include "pipeline/decoder.hpp"
 
 namespace boldloop {
 namespace {
 
-/// The true labels of every run, then each shuffle of them.
-std::vector<std::vector<Labels>> make_labellings(const LabelledRuns& data, int permutations) {
-  std::vector labellings(permutations + 1, data.labels);
-  for (int shuffle = 1; shuffle <= permutations; ++shuffle) {
-    std::mt19937_64 random(shuffle);
-    for (std::size_t i = 0; i < data.runs.size(); ++i) {
-      const Indices blocks = blocks_of(data.labels[i], data.runs[i].info.repetition_time_s);
-      labellings[shuffle][i] = shuffle_blocks(data.labels[i], blocks, random);
-    }
+std::vector<Labels> shuffled_labels(const LabelledRuns& data, std::size_t seed) {
+  std::mt19937_64 random(seed);
+  std::vector<Labels> labels;
+  for (std::size_t i = 0; i < data.runs.size(); ++i) {
+    const Indices blocks =
+        blocks_of(data.labels[i], data.runs[i].info.acquisition.repetition_time_s);
+    labels.push_back(shuffle_blocks(data.labels[i], blocks, random));
   }
-  return labellings;
-}
-
-/// The runs from `first` on, in the space of run `first`.
-struct SampledRuns {
-  std::size_t first = 0;
-  std::shared_ptr<const ModelSpace> space;
-  std::vector<SampledRun> runs;
-};
-
-TrainingSet training_part(const LabelledRuns& data, const SampledRuns& sampled, const Split& split,
-                          const std::vector<Labels>& labels) {
-  TrainingSet set{.space = sampled.space, .classes = data.classes};
-  for (std::size_t i = sampled.first; i < data.runs.size(); ++i) {
-    if (i == split.run && split.held_out.empty()) continue;
-    set.runs.push_back(training_run(data, i, sampled.runs[i - sampled.first]));
-    set.runs.back().labels = split.training(labels[i], i);
-  }
-  return set;
-}
-
-/// Streams a run once through one tracker and each model's decoder. Returns each model's
-/// measurements, by volume number.
-std::vector<std::vector<Measurement>> decode_all(
-    const RecordedRun& run, const std::vector<std::shared_ptr<const Model>>& models) {
-  HeadTracker tracker(models.front()->space);
-  tracker.start_run(run.info.repetition_time_s);
-  std::vector<Decoder> decoders(models.begin(), models.end());
-  std::vector results(models.size(), std::vector<Measurement>(run.volume_count));
-  const auto source = run.open();
-  while (const auto volume = source->next()) {
-    const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
-    parallel_for(decoders.size(),
-                 [&](std::size_t i) { results[i][volume->number] = decoders[i].decode(tracking); });
-    const Measurement& first = results.front()[volume->number];
-    if (first.alignment && first.refusal) {
-      log::warning("{}: refused, which counts as wrong: {}", run.name, first.refusal->reason);
-    }
-  }
-  return results;
-}
-
-Outcomes outcomes_of(const LabelledRuns& data, const Split& split, const Labels& labels,
-                     const std::vector<Measurement>& measurements) {
-  const Labels truths = split.testing(labels);
-  const Indices blocks =
-      blocks_of(data.labels[split.run], data.runs[split.run].info.repetition_time_s);
-  Outcomes outcomes;
-  for (std::size_t i = 0; i < truths.size(); ++i) {
-    if (truths[i] == kNoLabel) continue;
-    const Measurement& measured = measurements[i];
-    outcomes.push_back(
-        {truths[i], measured.label, measured.probabilities, static_cast<int>(split.run), blocks[i],
-         data.targets.empty() ? 0 : data.targets[split.run][i], measured.value.value_or(NAN)});
-  }
-  return outcomes;
+  return labels;
 }
 
 /// One classifier's way through the folds.
 class Contest {
  public:
-  Contest(const LabelledRuns& data, std::string name, int permutations)
+  Contest(const LabelledRuns& data, const TrainingOptions& training,
+          const EvaluationOptions& options, const std::string& name)
       : data_(&data),
-        result_{.name = std::move(name)},
-        labellings_(make_labellings(data, permutations)),
-        shuffled_(permutations, Confusion(static_cast<int>(data.classes.size()))) {}
-
-  /// Returns the held-out run's measurements.
-  std::vector<Measurement> run_fold(const SampledRuns& sampled, const Split& split,
-                                    const FixedSettings& fixed) {
-    constexpr std::size_t kModelsAtOnce = 128;
-    const TrainingSet set = training_part(*data_, sampled, split, data_->labels);
-    const Tuning chosen = tune(set, result_.name, fixed);
-    const std::vector<Matrix> smoothed = set.smoothed(chosen.settings.fwhm_mm);
-    std::vector<Measurement> unshuffled;
-    for (std::size_t first = 0; first < labellings_.size(); first += kModelsAtOnce) {
-      std::vector<std::shared_ptr<const Model>> models(
-          std::min(kModelsAtOnce, labellings_.size() - first));
-      parallel_for(models.size(), [&](std::size_t i) {
-        models[i] = std::make_shared<Model>(fit_model(
-            training_part(*data_, sampled, split, labellings_[first + i]), smoothed, chosen));
-      });
-      auto measurements = decode_all(data_->runs[split.run], models);
-      for (std::size_t i = 0; i < models.size(); ++i) {
-        Outcomes outcomes =
-            outcomes_of(*data_, split, labellings_[first + i][split.run], measurements[i]);
-        if (first + i > 0) {
-          shuffled_[first + i - 1] +=
-              confusion_of(outcomes, static_cast<int>(data_->classes.size()));
-          continue;
-        }
-        result_.folds.insert(result_.folds.begin(),
-                             {split.name, chosen.settings, std::move(outcomes)});
-        if (!result_.model) result_.model = models[i];
-        unshuffled = std::move(measurements[i]);
-      }
-    }
-    return unshuffled;
+        training_(&training),
+        options_(&options),
+        shuffled_(options.permutations, Confusion(static_cast<int>(data.classes.size()))) {
+    for (const Strategy strategy : options.strategies) results_.push_back({name, strategy});
   }
 
-  ClassifierResult finish() {
+  /// Also fills in the held-out runs' measurements.
+  void run_fold(const SampledFold& sampled, const Split& split, Measurements& measurements) {
+    TrainingSet set = sampled.set(split, data_->labels);
+    if (training_->base) continue_from(*training_->base, set);
+    const Tuning chosen = tune(set, results_.front().name, training_->fixed);
+    FoldModels models(*data_, split, *training_, set, chosen, options_->template_file);
+    for (ClassifierResult& result : results_) {
+      const FoldModels::Prepared prepared = models.prepare(result.strategy);
+      HeldOutSession session = decode_held_out(*data_, split, {prepared.model});
+      result.folds.insert(result.folds.begin(),
+                          {split.name, chosen.settings,
+                           outcomes_of(*data_, split, data_->labels, session.measurements[0]),
+                           prepared.seconds + session.alignment_s, prepared.alpha_correlation});
+      if (!result.model) result.model = prepared.model;
+      for (const int run : split.runs) measurements[run] = std::move(session.measurements[0][run]);
+    }
+    if (!shuffled_.empty())
+      run_shuffles(sampled, split, set.smoothed(chosen.settings.fwhm_mm), chosen);
+  }
+
+  std::vector<ClassifierResult> finish() {
     for (const Confusion& confusion : shuffled_)
-      result_.shuffled_accuracies.push_back(confusion.balanced_accuracy());
-    return std::move(result_);
+      results_.front().shuffled_accuracies.push_back(confusion.balanced_accuracy());
+    return std::move(results_);
   }
 
  private:
+  void run_shuffles(const SampledFold& sampled, const Split& split,
+                    const std::vector<Matrix>& smoothed, const Tuning& chosen) {
+    constexpr std::size_t kModelsAtOnce = 128;
+    for (std::size_t first = 0; first < shuffled_.size(); first += kModelsAtOnce) {
+      std::vector<std::shared_ptr<const Model>> models(
+          std::min(kModelsAtOnce, shuffled_.size() - first));
+      parallel_for(models.size(), [&](std::size_t i) {
+        models[i] = std::make_shared<Model>(fit_model(
+            sampled.set(split, shuffled_labels(*data_, first + i + 1)), smoothed, chosen));
+      });
+      const HeldOutSession session = decode_held_out(*data_, split, models);
+      for (std::size_t i = 0; i < models.size(); ++i) {
+        shuffled_[first + i] +=
+            confusion_of(outcomes_of(*data_, split, shuffled_labels(*data_, first + i + 1),
+                                     session.measurements[i]),
+                         static_cast<int>(data_->classes.size()));
+      }
+    }
+  }
+
   const LabelledRuns* data_;
-  ClassifierResult result_;
-  std::vector<std::vector<Labels>> labellings_;
+  const TrainingOptions* training_;
+  const EvaluationOptions* options_;
+  std::vector<ClassifierResult> results_;
   std::vector<Confusion> shuffled_;
 };
 
@@ -143,30 +97,33 @@ Outcomes ClassifierResult::pooled() const {
   return all;
 }
 
-Evaluation evaluate(const LabelledRuns& data, const std::vector<std::string>& classifiers,
-                    const TrainingOptions& options, int permutations) {
-  const std::vector<Split> splits = make_splits(data);
+Evaluation evaluate(const LabelledRuns& data, const TrainingOptions& training,
+                    const EvaluationOptions& options) {
+  const std::vector<Split> splits = options.by_session ? split_sessions(data) : split_runs(data);
   std::vector<Contest> contests;
-  contests.reserve(classifiers.size());
-  for (const std::string& name : classifiers) contests.emplace_back(data, name, permutations);
-  std::vector<std::vector<Measurement>> measurements(data.runs.size());
-  SampledRuns sampled;
+  contests.reserve(options.classifiers.size());
+  for (const std::string& name : options.classifiers)
+    contests.emplace_back(data, training, options, name);
+  Measurements measurements(data.runs.size());
+  std::unique_ptr<SampledFold> sampled;
   // Backwards, so that only the last fold needs another reference than the first run's.
   for (auto split = splits.rbegin(); split != splits.rend(); ++split) {
     log::info("Leaving out {} ({} of {})", split->name, split - splits.rbegin() + 1, splits.size());
-    const std::size_t first = split->run == 0 && split->held_out.empty() ? 1 : 0;
-    if (!sampled.space || sampled.first != first) {
-      sampled = {.first = first, .space = make_space(data.runs[first], options.mask)};
-      sampled.runs = sample_runs(std::span(data.runs).subspan(first), sampled.space);
+    std::size_t first = 0;
+    while (split->hides(first)) ++first;
+    if (!sampled || first > 0) {
+      sampled.reset();
+      sampled = std::make_unique<SampledFold>(data, make_space(data.runs, first, training).space,
+                                              first > 0 ? *split : Split());
     }
     for (Contest& contest : contests) {
-      measurements[split->run] = about("without " + split->name, [&] {
-        return contest.run_fold(sampled, *split, options.fixed);
-      });
+      about("without " + split->name, [&] { contest.run_fold(*sampled, *split, measurements); });
     }
   }
   Evaluation result{.left_out = data.runs.size() > 1 ? "run" : "blocks"};
-  for (Contest& contest : contests) result.classifiers.push_back(contest.finish());
+  if (options.by_session) result.left_out = "session";
+  for (Contest& contest : contests)
+    std::ranges::move(contest.finish(), std::back_inserter(result.classifiers));
   if (data.targets.empty()) result.motion_only = decode_from_motion(data, splits, measurements);
   return result;
 }

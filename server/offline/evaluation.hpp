@@ -4,19 +4,23 @@
 #include <vector>
 
 #include "models/metrics.hpp"
-#include "offline/training.hpp"
+#include "offline/strategies.hpp"
 
 namespace boldloop {
 
 struct FoldResult {
-  /// The run's name, or which blocks of the only run.
+  /// The run, session or person, or which blocks of the only run.
   std::string held_out;
   Settings settings;
   Outcomes outcomes;
+  /// From the new scan's first steady volume to its first decision, without waiting for volumes.
+  double seconds = 0;
+  std::optional<double> alpha_correlation;
 };
 
 struct ClassifierResult {
   std::string name;
+  Strategy strategy = Strategy::move_model;
   std::vector<FoldResult> folds;
   /// The pooled balanced accuracy for each shuffle of the blocks.
   std::vector<double> shuffled_accuracies;
@@ -27,16 +31,27 @@ struct ClassifierResult {
 };
 
 struct Evaluation {
-  /// "run", or "blocks" if there is only one run.
+  /// "subject", "session", "run", or "blocks" if there is only one run.
   std::string left_out;
+  /// Each classifier by each strategy.
   std::vector<ClassifierResult> classifiers;
   /// Of a classifier that sees nothing but head motion, on the same folds.
   Outcomes motion_only;
 };
 
-/// Leaves one run out, and decodes it as a session would. Reference, mask, scales and settings all
-/// come from the other runs. Shuffles select voxels and fit again, at each fold's settings.
-Evaluation evaluate(const LabelledRuns& data, const std::vector<std::string>& classifiers,
-                    const TrainingOptions& options, int permutations);
+struct EvaluationOptions {
+  std::vector<std::string> classifiers;
+  std::vector<Strategy> strategies{Strategy::move_model};
+  /// For Strategy::in_template.
+  Path template_file;
+  bool by_session = false;
+  /// Only with the first of the strategies, which must move the model.
+  int permutations = 0;
+};
+
+/// Leaves one run or session out, and decodes it as the daemon would. Reference, mask, scales and
+/// settings all come from the rest. Shuffles select voxels and fit again, at each fold's settings.
+Evaluation evaluate(const LabelledRuns& data, const TrainingOptions& training,
+                    const EvaluationOptions& options);
 
 }  // namespace boldloop

@@ -75,6 +75,9 @@ std::string evaluation_page(const Evaluation& evaluation, Json summary) {
   for (std::size_t i = 0; i < evaluation.classifiers.size(); ++i) {
     Json& result = summary["classifiers"][i];
     add_plots(summary["classes"], result);
+    if (result.contains("seconds"))
+      result["classifier"] = fmt::format("{}, {}", result["classifier"].get<std::string>(),
+                                         result["strategy"].get<std::string>());
     const Model& model = *evaluation.classifiers[i].model;
     const std::vector<std::string> names = map_names(model);
     const std::vector<Image> images = weight_images(model);

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include "offline/evaluation_report.hpp"
 
 namespace boldloop {
@@ -42,9 +44,36 @@ void add_class_figures(const Outcomes& outcomes, const std::vector<std::string>&
   }
 }
 
-Json summarise_one(const ClassifierResult& result, const LabelledRuns& data) {
+/// People differ far more than one person's blocks do, so they are the independent units.
+std::array<double, 2> interval_over_people(const Json& summary) {
+  const Json& folds = summary["folds"];
+  Eigen::ArrayXd scores(folds.size());
+  std::ranges::transform(folds, scores.begin(),
+                         [](const Json& fold) { return fold["balanced_accuracy"].get<double>(); });
+  const auto count = static_cast<double>(scores.size());
+  const double half = boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
+                      std::sqrt((scores - scores.mean()).square().sum() / (count - 1) / count);
+  const double centre = summary["balanced_accuracy"];
+  return {std::max(centre - half, 0.0), std::min(centre + half, 1.0)};
+}
+
+void add_strategy_figures(const ClassifierResult& result, Json& summary) {
+  const auto count = static_cast<double>(result.folds.size());
+  double seconds = 0;
+  double correlation = 0;
+  for (const FoldResult& fold : result.folds) {
+    seconds += fold.seconds / count;
+    correlation += fold.alpha_correlation.value_or(NAN) / count;
+  }
+  summary["seconds"] = seconds;
+  if (!std::isnan(correlation)) summary["alpha_correlation"] = correlation;
+}
+
+Json summarise_one(const ClassifierResult& result, const LabelledRuns& data,
+                   const Evaluation& whole) {
   const Outcomes pooled = result.pooled();
-  Json summary{{"classifier", result.name}};
+  Json summary{{"classifier", result.name},
+               {"strategy", kStrategyNames[static_cast<int>(result.strategy)]}};
   summary.update(scores_of(pooled, data));
   if (data.targets.empty()) add_class_figures(pooled, data.classes, summary);
   for (const FoldResult& fold : result.folds) {
@@ -52,6 +81,11 @@ Json summarise_one(const ClassifierResult& result, const LabelledRuns& data) {
     entry.update(scores_of(fold.outcomes, data));
     summary["folds"].push_back(entry);
   }
+  if (whole.left_out == "subject") summary["interval"] = interval_over_people(summary);
+  // Only when asked for, as times differ from one call to the next.
+  if (std::ranges::any_of(whole.classifiers,
+                          [](const auto& one) { return one.strategy != Strategy::move_model; }))
+    add_strategy_figures(result, summary);
   if (const auto& shuffled = result.shuffled_accuracies; !shuffled.empty()) {
     const auto count = static_cast<double>(shuffled.size());
     const auto as_good = std::ranges::count_if(
@@ -69,7 +103,7 @@ Json summarise_one(const ClassifierResult& result, const LabelledRuns& data) {
 Json summarise(const Evaluation& evaluation, const LabelledRuns& data) {
   Json each = Json::array();
   for (const ClassifierResult& result : evaluation.classifiers)
-    each.push_back(summarise_one(result, data));
+    each.push_back(summarise_one(result, data, evaluation));
   Json summary = each.front();
   summary.erase("roc");
   summary["left_out"] = evaluation.left_out;

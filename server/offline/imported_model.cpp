@@ -2,9 +2,7 @@
 
 #include <numeric>
 
-#include "base/clock.hpp"
 #include "base/error.hpp"
-#include "base/version.hpp"
 #include "imaging/masks.hpp"
 #include "imaging/nifti_reader.hpp"
 #include "offline/weight_images.hpp"
@@ -81,8 +79,6 @@ TrainedModel import_model(const ImportOptions& options) {
                 .sharpness = options.sharpness,
                 .classes = options.classes}};
   std::iota(result.model.selected.begin(), result.model.selected.end(), 0);
-  result.provenance.set_software_version(software_version());
-  result.provenance.set_created_unix_s(unix_now_ns() / std::nano::den);
   result.provenance.set_classifier("imported");
   return result;
 }

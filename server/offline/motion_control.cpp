@@ -38,7 +38,8 @@ Outcomes decode_from_motion(const LabelledRuns& data, const std::vector<Split>& 
   Matrix features(0, kFeatures);
   std::vector<Eigen::Index> first_rows;
   for (std::size_t run = 0; run < data.runs.size(); ++run) {
-    const Matrix own = motion_features(measurements[run], data.runs[run].info.repetition_time_s);
+    const Matrix own =
+        motion_features(measurements[run], data.runs[run].info.acquisition.repetition_time_s);
     first_rows.push_back(features.rows());
     features.conservativeResize(features.rows() + own.rows(), Eigen::NoChange);
     features.bottomRows(own.rows()) = own;
@@ -47,7 +48,9 @@ Outcomes decode_from_motion(const LabelledRuns& data, const std::vector<Split>& 
   for (const Split& split : splits) {
     Problem problem{.class_count = static_cast<int>(data.classes.size())};
     for (std::size_t run = 0; run < data.runs.size(); ++run) {
-      std::ranges::copy(split.training(data.labels[run], run), std::back_inserter(problem.labels));
+      if (!measurements[run].empty())
+        std::ranges::copy(split.training(data.labels[run], run),
+                          std::back_inserter(problem.labels));
     }
     const Eigen::RowVectorXf spreads = features(problem.labelled(), Eigen::all)
                                            .array()
@@ -59,14 +62,16 @@ Outcomes decode_from_motion(const LabelledRuns& data, const std::vector<Split>& 
     problem.features =
         features * (spreads * std::sqrt(float{kFeatures})).cwiseInverse().asDiagonal();
     const Scores decisions = fit_lda(problem, {.shrinkage = 0.1}).decisions(problem.features);
-    const Labels truths = split.testing(data.labels[split.run]);
-    const Indices blocks =
-        blocks_of(data.labels[split.run], data.runs[split.run].info.repetition_time_s);
-    for (int i = 0; i < std::ssize(truths); ++i) {
-      if (truths[i] == kNoLabel) continue;
-      Outcome& outcome = outcomes.emplace_back(
-          Outcome{.truth = truths[i], .run = static_cast<int>(split.run), .block = blocks[i]});
-      decisions.row(first_rows[split.run] + i).maxCoeff(&outcome.decoded);
+    for (const int run : split.runs) {
+      const Labels truths = split.testing(data.labels[run]);
+      const Indices blocks =
+          blocks_of(data.labels[run], data.runs[run].info.acquisition.repetition_time_s);
+      for (int i = 0; i < std::ssize(truths); ++i) {
+        if (truths[i] == kNoLabel) continue;
+        Outcome& outcome =
+            outcomes.emplace_back(Outcome{.truth = truths[i], .run = run, .block = blocks[i]});
+        decisions.row(first_rows[run] + i).maxCoeff(&outcome.decoded);
+      }
     }
   }
   return outcomes;

@@ -53,7 +53,7 @@ void rehearse(const RecordedRun& run, const Path& folder, double speed, bool rep
     }
   }
   Progress progress("Playing volumes", plan.size());
-  const Seconds interval(run.info.repetition_time_s / speed);
+  const Seconds interval(run.info.acquisition.repetition_time_s / speed);
   const auto volumes = run.open();
   const auto start = Clock::now();
   for (const auto& [count, files] : plan) {
@@ -66,7 +66,8 @@ void rehearse(const RecordedRun& run, const Path& folder, double speed, bool rep
       if (!source.empty()) {
         write_file_atomically(target, read_file(source, kMaxScannerFileBytes));
       } else if (const auto volume = volumes->next()) {
-        write_nifti(target, run.info.grid, {&volume->stored, 1}, run.info.repetition_time_s);
+        write_nifti(target, run.info.grid, {&volume->stored, 1},
+                    {.repetition_time_s = run.info.acquisition.repetition_time_s});
       }
     }
     progress.advance();

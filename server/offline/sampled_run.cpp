@@ -4,16 +4,13 @@
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "offline/steady_volumes.hpp"
 #include "pipeline/model_points.hpp"
 
 namespace boldloop {
-namespace {
-
 SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelSpace>& space,
-                      Progress& progress) {
-  HeadTracker tracker(space);
-  tracker.start_run(run.info.repetition_time_s);
+                      const std::function<void()>& advance) {
+  HeadTracker tracker(space, {.any_phase_encoding = true});
+  tracker.start_run(run.info.acquisition);
   ModelPoints points(space->reference, space->mask);
   SampledRun result;
   result.values.resize(static_cast<Eigen::Index>(run.volume_count), std::ssize(space->mask));
@@ -24,9 +21,8 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
     const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
     if (tracking.alignment && tracking.refusal) {
       throw Error(
-          "{}: it does not match the first run (similarity {:.2f}), or is mirrored. A model is "
-          "trained on "
-          "runs of one head; leave this one out.",
+          "{}: it does not match the first run or the base model (similarity {:.2f}), or is "
+          "mirrored. A person's runs must show one head; leave this one out.",
           run.path.string(), tracking.alignment->similarity);
     }
     if (tracking.alignment) points.carry_to(tracking.placements.back());
@@ -38,25 +34,13 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
            .restarts_baseline = tracking.alignment && &placement == &tracking.placements.front(),
            .decided = placement.number == volume->number && tracking.status == Status::ok});
     }
-    progress.advance();
+    if (const auto step_mm = tracking.framewise_displacement_mm)
+      result.framewise_displacement_mm.push_back(static_cast<float>(*step_mm));
+    advance();
   }
   result.values.conservativeResize(std::ssize(result.rows), Eigen::NoChange);
   result.hash = hasher.hex();
   return result;
-}
-
-}  // namespace
-
-std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const MaskOptions& mask) {
-  const auto steady = first_steady_volumes(run);
-  if (steady.empty()) {
-    throw Error(
-        "{}: head and signal never hold steady for three volumes and 4 s. Check that this "
-        "is a whole, unprocessed BOLD run.",
-        run.path.string());
-  }
-  const Image& reference = *steady.back().image;
-  return std::make_shared<ModelSpace>(ModelSpace{reference, make_mask(reference, mask)});
 }
 
 std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,
@@ -65,8 +49,9 @@ std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,
   for (const RecordedRun& run : runs) volumes += run.volume_count;
   Progress progress("Realigning volumes", volumes);
   std::vector<SampledRun> sampled(runs.size());
-  parallel_for(runs.size(),
-               [&](std::size_t i) { sampled[i] = sample_run(runs[i], space, progress); });
+  parallel_for(runs.size(), [&](std::size_t i) {
+    sampled[i] = sample_run(runs[i], space, [&] { progress.advance(); });
+  });
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const std::size_t first =
         std::ranges::find(sampled, sampled[i].hash, &SampledRun::hash) - sampled.begin();

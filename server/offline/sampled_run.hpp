@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "pipeline/model.hpp"
-#include "store/mask_file.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {
@@ -24,13 +23,16 @@ struct SampledRun {
   Matrix values;
   /// Of the voxels as read.
   std::string hash;
+  /// For each volume at which it is known.
+  std::vector<float> framewise_displacement_mm;
 };
 
-/// The space of a model whose first training run is `run`.
-std::shared_ptr<const ModelSpace> make_space(const RecordedRun& run, const MaskOptions& mask);
+/// Follows the head with the tracker that serving uses, and calls `advance` after each volume.
+/// Throws if the tracker refuses the run.
+SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelSpace>& space,
+                      const std::function<void()>& advance);
 
-/// Follows the head with the tracker that serving uses, each run on its own. Throws if the tracker
-/// refuses a run, or if two runs have the same voxels.
+/// Each run on its own. Also throws if two have the same voxels.
 std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,
                                     const std::shared_ptr<const ModelSpace>& space);
 

@@ -24,16 +24,17 @@ std::vector<std::pair<std::string, double>> Settings::values() const {
     all.emplace_back("shrinkage", hyper.shrinkage);
   if (std::ranges::any_of(classifiers, &Classifier::has_gamma))
     all.emplace_back("gamma", hyper.gamma);
-  if (classifier_name() == "rs-sbc")
+  if (classifiers.front()->ensemble)
     all.insert(all.end(), {{"members", hyper.members}, {"subspace", hyper.subspace}});
   if (hyper.persistence_s) all.emplace_back("persistence-s", *hyper.persistence_s);
+  if (keep) all.emplace_back("keep", *keep);
   return all;
 }
 
 std::string Settings::as_options() const {
   std::string options = "--classifier " + classifier_name();
   for (const auto& [name, value] : values()) options += fmt::format(" --{} {:.8g}", name, value);
-  return options + (hyper.vote && classifier_name() == "rs-sbc" ? " --vote" : "");
+  return options + (hyper.vote && classifiers.front()->ensemble ? " --vote" : "");
 }
 
 std::vector<const Classifier*> parse_classifiers(const std::string& name) {

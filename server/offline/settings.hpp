@@ -20,6 +20,7 @@ struct FixedSettings {
   std::optional<double> subspace;
   bool vote = false;
   std::optional<double> persistence_s;
+  std::optional<double> keep;
 };
 
 /// All that defines how a model is trained.
@@ -30,6 +31,8 @@ struct Settings {
   double drift_s = 0;
   int voxels = 0;
   Hyperparameters hyper;
+  /// In continued training: the base model's share in the decisions.
+  std::optional<double> keep;
 
   /// "lda+svm".
   [[nodiscard]] std::string classifier_name() const;

@@ -8,9 +8,12 @@
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "base/version.hpp"
+#include "imaging/brain.hpp"
 #include "imaging/nifti_writer.hpp"
 #include "imaging/sampling.hpp"
+#include "imaging/transform_file.hpp"
 #include "offline/motion_table.hpp"
+#include "offline/simulated_cohort.hpp"
 #include "offline/simulated_run.hpp"
 
 namespace boldloop {
@@ -32,6 +35,29 @@ void write_text(const Path& path, const std::string& text) {
 
 void write_json(const Path& path, const Json& json) { write_text(path, json.dump(2) + '\n'); }
 
+bool has_second_scanner(const DatasetOptions& options, int subject) {
+  return options.cohort && subject % 2 == 0;
+}
+
+std::optional<bool> affected_right(const DatasetOptions& options, int subject) {
+  return options.lesions ? std::optional(subject / 2 % 2 == 1) : std::nullopt;
+}
+
+std::string participants_table(const DatasetOptions& options) {
+  std::string table =
+      options.cohort ? "participant_id\tscanner\taffected_side\n" : "participant_id\n";
+  for (int subject = 1; subject <= options.subjects; ++subject) {
+    table += fmt::format("sub-{:02}", subject);
+    const auto right = affected_right(options, subject);
+    const char* const side = right.value_or(false) ? "right" : "left";
+    if (options.cohort)
+      table += fmt::format("\t{}\t{}", has_second_scanner(options, subject) ? 'B' : 'A',
+                           right ? side : "n/a");
+    table += '\n';
+  }
+  return table;
+}
+
 void write_descriptions(const Path& folder, const DatasetOptions& options) {
   Json description{{"Name", fmt::format("Simulated localiser, seed {}", options.seed)},
                    {"BIDSVersion", "1.9.0"},
@@ -41,24 +67,25 @@ void write_descriptions(const Path& folder, const DatasetOptions& options) {
   description["DatasetType"] = "derivative";
   write_json(folder / kTruthFolder / "dataset_description.json", description);
   write_json(folder / "task-localiser_bold.json",
-             {{"TaskName", "localiser"}, {"RepetitionTime", ScanSetup().repetition_time_s}});
+             {{"TaskName", "localiser"},
+              {"RepetitionTime", ScanSetup().repetition_time_s},
+              {"EchoTime", 0.03},
+              {"PhaseEncodingDirection", "j-"}});
   write_text(folder / "README",
              "Simulated by boldloop; no real person was scanned. derivatives/truth holds each "
              "run's\nhead position, its motion since volume 0, and where each condition acts.\n");
-  std::string participants = "participant_id\n";
-  for (int subject = 1; subject <= options.subjects; ++subject) {
-    participants += fmt::format("sub-{:02}\n", subject);
-  }
-  write_text(folder / "participants.tsv", participants);
+  write_text(folder / "participants.tsv", participants_table(options));
 }
 
-ScanSetup place_head(std::mt19937_64 random) {
+ScanSetup place_head(const DatasetOptions& options, int subject, int session) {
+  std::mt19937_64 random = random_for(options.seed, subject, session);
   std::uniform_real_distribution<double> uniform(-1, 1);
   ScanSetup setup{.gain = std::exp(0.2 * uniform(random))};
   for (int axis = 0; axis < 3; ++axis) {
     setup.position.translation_mm[axis] = 6 * uniform(random);
     setup.position.rotation_rad[axis] = 0.08 * uniform(random);
   }
+  if (has_second_scanner(options, subject)) use_second_scanner(setup);
   return setup;
 }
 
@@ -95,22 +122,57 @@ void write_run(const std::string& stem, const SimulatedRun& run, Progress& progr
     volumes[i] = StoredVolume::as_int16(run.render(i));
     progress.advance();
   });
-  write_nifti(stem + "_bold.nii.gz", run.setup().grid, volumes, run.setup().repetition_time_s);
+  write_nifti(stem + "_bold.nii.gz", run.setup().grid, volumes,
+              {.repetition_time_s = run.setup().repetition_time_s});
+}
+
+/// Writes the true template, and returns its grid.
+Grid write_common_head(const Path& folder) {
+  const Grid grid = centred_grid({56, 66, 50}, Vec3::Constant(3));
+  const SimulatedHead common(0, SimulatedHead::Kind::common);
+  const std::array brain{resample(Brain::of(common.anatomy()).image, grid).image};
+  write_nifti(folder / kTruthFolder / "template.nii.gz", brain, {.in_template = true});
+  return grid;
+}
+
+/// Also writes their scanner's sidecar, their lesion and their true warp, as of the first session.
+SimulatedHead make_cohort_member(const Path& folder, const DatasetOptions& options, int subject,
+                                 const Grid& common) {
+  SimulatedPerson person =
+      SimulatedPerson::make(random_for(options.seed, subject), affected_right(options, subject));
+  const ScanSetup setup = place_head(options, subject, 1);
+  const Rigid pose = setup.position.to_rigid(setup.grid);
+  const std::string id = fmt::format("sub-{:02}", subject);
+  write_json(folder / id / (id + "_task-localiser_bold.json"),
+             {{"RepetitionTime", setup.repetition_time_s}});
+  std::filesystem::create_directories(folder / kTruthFolder / id);
+  write_transform(folder / kTruthFolder / id / (id + "_ses-1_from-template_to-bold_xfm.nii.gz"),
+                  person.from_common.then(pose), common);
+  if (options.lesions) {
+    std::filesystem::create_directories(folder / id / "ses-1/anat");
+    const std::array lesion{resample(person.lesion, setup.grid, pose.inverse()).image};
+    write_nifti(folder / id / "ses-1/anat" / (id + "_ses-1_label-lesion_roi.nii.gz"), lesion);
+  }
+  return std::move(person.head);
 }
 
 }  // namespace
 
 std::vector<Path> simulate_dataset(const Path& folder, const DatasetOptions& options) {
   write_descriptions(folder, options);
+  const Grid common = options.cohort ? write_common_head(folder) : Grid();
   const auto each = static_cast<std::size_t>(options.sessions) * options.runs;
   std::vector<Path> files(options.subjects * each);
   Progress progress("Simulating volumes", files.size() * options.volumes);
-  for (int subject = 1; subject <= options.subjects; ++subject) {
-    const auto head = std::make_shared<SimulatedHead>(random_for(options.seed, subject)());
+  parallel_for(options.subjects, [&](std::size_t index) {
+    const int subject = static_cast<int>(index) + 1;
+    const auto head = std::make_shared<SimulatedHead>(
+        options.cohort ? make_cohort_member(folder, options, subject, common)
+                       : SimulatedHead(random_for(options.seed, subject)()));
     parallel_for(each, [&](std::size_t i) {
       const int session = static_cast<int>(i) / options.runs + 1;
       const int number = static_cast<int>(i) % options.runs + 1;
-      ScanSetup setup = place_head(random_for(options.seed, subject, session));
+      ScanSetup setup = place_head(options, subject, session);
       setup.volume_count = options.volumes;
       setup.seed = random_for(options.seed, subject, session, number)();
       const SimulatedRun run(head, setup);
@@ -121,7 +183,7 @@ std::vector<Path> simulate_dataset(const Path& folder, const DatasetOptions& opt
       write_truth(folder / kTruthFolder / name, *head, run);
       files[(subject - 1) * each + i] = folder / (name + "_bold.nii.gz");
     });
-  }
+  });
   return files;
 }
 

@@ -12,6 +12,9 @@ struct DatasetOptions {
   int runs = 2;
   int volumes = 150;
   int seed = 1;
+  /// Warped heads from two types of scanner; see SimulatedPerson.
+  bool cohort = false;
+  bool lesions = false;
 };
 
 /// Writes a BIDS dataset, with its truth under derivatives/truth. The head is repositioned for

@@ -40,6 +40,28 @@ Field ripples(const Grid& grid, double sigma_mm, std::mt19937_64& random) {
   return band / std::sqrt(band.square().mean());
 }
 
+Field symmetric(const Field& field, const Grid& grid) {
+  const auto rows = field.reshaped(grid.size[0], field.size() / grid.size[0]);
+  return (rows + rows.colwise().reverse()).reshaped() / std::numbers::sqrt2_v<float>;
+}
+
+/// At two sites in each hemisphere, the conditions lie 8 mm apart. Their order differs between the
+/// hemispheres, and their place by a millimetre between people.
+Field patches(const Positions& at, const Vec3& size, int condition, std::mt19937_64& random) {
+  Field response = Field::Zero(at.rows());
+  for (const Vec3& site : {Vec3(0.55, -0.5, -0.2), Vec3(0.45, -0.15, 0.55)}) {
+    for (const int side : {-1, 1}) {
+      const double angle = 2 * std::numbers::pi * (condition + (side > 0 ? 1 : 0)) / 3;
+      const Vec3 centre =
+          (site.cwiseProduct(size) + 4.6 * Vec3(std::cos(angle), std::sin(angle), 0))
+              .cwiseProduct(Vec3(side, 1, 1)) +
+          0.6 * normal_vector(random);
+      response += 2 * (-radius(at, centre, Vec3::Constant(5)).square().min(30)).exp();
+    }
+  }
+  return response;
+}
+
 }  // namespace
 
 Grid centred_grid(const std::array<int, 3>& size, const Vec3& spacing_mm) {
@@ -48,22 +70,27 @@ Grid centred_grid(const std::array<int, 3>& size, const Vec3& spacing_mm) {
   return grid;
 }
 
-SimulatedHead::SimulatedHead(std::uint64_t person)
+SimulatedHead::SimulatedHead(std::uint64_t person, Kind kind)
     : anatomy_(centred_grid({96, 112, 88}, Vec3::Constant(2))) {
   const Grid grid = anatomy_.grid;
-  std::mt19937_64 random(person);
-  Positions at(grid.voxel_count(), 3);
-  for (Eigen::Index i = 0; i < at.rows(); ++i) at.row(i) = grid.position_of(i).cast<float>();
+  const bool alike = kind != Kind::individual;
+  std::mt19937_64 random(alike ? 1 : person);
+  const Positions at = Points(grid).matrix();
 
+  const auto shared = [&](const Field& field) { return alike ? symmetric(field, grid) : field; };
   const Vec3 size = Vec3(64, 80, 52) + 2.5 * normal_vector(random).cwiseMin(2).cwiseMax(-2);
   // Narrower at the front and flatter below, so that no rotation maps the head onto itself.
   Positions egg = at;
   egg.col(0) *= 1 + 0.0015F * at.col(1);
   egg.col(2) *= 1 + 0.25F * step(-at.col(2), 10) * step(at.col(1), 25);
-  const Field depth = 1 - radius(egg, Vec3::Zero(), size) + 0.015F * ripples(grid, 9, random);
+  const Field depth =
+      1 - radius(egg, Vec3::Zero(), size) + 0.015F * shared(ripples(grid, 9, random));
   const Field brain = step(depth, 0.015F);
   std::mt19937_64 everybody;  // NOLINT(cert-*): the main folds are the same in all people.
-  const Field folds = 0.4F * ripples(grid, 3, everybody) + 0.92F * ripples(grid, 3, random);
+  std::mt19937_64 own(person);
+  Field folds = (alike ? 0.75F : 0.4F) * shared(ripples(grid, 3, everybody));
+  if (kind != Kind::common)
+    folds += (alike ? 0.66F : 0.92F) * ripples(grid, 3, alike ? own : random);
   const Field grey = step(folds + 1 - 3.5F * depth, 0.4F);
   Field fluid = step(folds - 1 - 2 * depth, 0.3F);
   const Vec3 ventricle = Vec3(6, 24, 9) + normal_vector(random).cwiseMin(2).cwiseMax(-2);
@@ -74,6 +101,12 @@ SimulatedHead::SimulatedHead(std::uint64_t person)
   const Field scalp = (-((depth + 0.17F) / 0.04F).square()).exp();
   anatomy_.array() = brain * (700 + 230 * grey + 380 * fluid) + 220 * scalp;
 
+  if (alike) {
+    for (int condition = 0; condition < kConditions; ++condition) {
+      responses_.emplace_back(grid).array() = brain * patches(at, size, condition, own);
+    }
+    return;
+  }
   // Two sites for each condition, as shares of the brain's radii.
   const std::array<Vec3, kConditions> sites{Vec3(0.58, -0.42, -0.3), Vec3(0.3, -0.7, 0.05),
                                             Vec3(0.55, -0.1, 0.55)};
@@ -86,6 +119,19 @@ SimulatedHead::SimulatedHead(std::uint64_t person)
     }
     responses_.push_back(std::move(response));
   }
+}
+
+Image SimulatedHead::injure(Image region) {
+  constexpr float kFluid = 1300;
+  region.array() *= (anatomy_.array() > 400).cast<float>();
+  anatomy_.array() += region.array() * (kFluid - anatomy_.array());
+  for (Image& response : responses_) response.array() *= 1 - region.array();
+  return region;
+}
+
+void SimulatedHead::deform(const Warp& to_old) {
+  anatomy_ = resample(anatomy_, anatomy_.grid, to_old).image;
+  for (Image& response : responses_) response = resample(response, response.grid, to_old).image;
 }
 
 }  // namespace boldloop

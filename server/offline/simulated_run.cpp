@@ -128,7 +128,7 @@ Image SimulatedRun::render(std::size_t volume) const {
 
 RecordedRun SimulatedRun::recorded() const {
   return {.path = fmt::format("simulated-{}", setup_.seed),
-          .info = {.grid = setup_.grid, .repetition_time_s = setup_.repetition_time_s},
+          .info = {.grid = setup_.grid, .acquisition = {setup_.repetition_time_s}},
           .volume_count = setup_.volume_count,
           .open = [run = *this] { return std::make_unique<SimulatedSource>(run); }};
 }

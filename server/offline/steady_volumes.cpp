@@ -1,11 +1,12 @@
 #include "offline/steady_volumes.hpp"
 
+#include "base/error.hpp"
 #include "pipeline/volume_repair.hpp"
 
 namespace boldloop {
 
 std::deque<SettlingWindow::Entry> first_steady_volumes(const RecordedRun& run) {
-  SettlingWindow window(run.info.repetition_time_s);
+  SettlingWindow window(run.info.acquisition.repetition_time_s);
   VolumeRepair repair;
   const auto source = run.open();
   while (const auto volume = source->next()) {
@@ -15,6 +16,17 @@ std::deque<SettlingWindow::Entry> first_steady_volumes(const RecordedRun& run) {
     if (window.fits_if_still(realigner)) return window.entries();
   }
   return {};
+}
+
+Image reference_volume(const RecordedRun& run) {
+  const auto steady = first_steady_volumes(run);
+  if (steady.empty()) {
+    throw Error(
+        "{}: head and signal never hold steady for three volumes and 4 s. Check that this is a "
+        "whole, unprocessed BOLD run.",
+        run.path.string());
+  }
+  return *steady.back().image;
 }
 
 }  // namespace boldloop

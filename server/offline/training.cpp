@@ -3,58 +3,73 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/clock.hpp"
+#include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/version.hpp"
 #include "models/sbc.hpp"
+#include "offline/continuation.hpp"
+#include "offline/mask_report.hpp"
 
 namespace boldloop {
 namespace {
 
-v1::Provenance describe(const LabelledRuns& data, const TrainingSet& set, const Tuning& chosen) {
-  v1::Provenance provenance;
-  provenance.set_software_version(software_version());
-  provenance.set_created_unix_s(unix_now_ns() / std::nano::den);
-  provenance.set_classifier(chosen.settings.classifier_name());
-  for (std::size_t i = 0; i < data.runs.size(); ++i) {
-    v1::TrainingRun& run = *provenance.add_runs();
-    run.set_file_name(data.runs[i].name);
-    run.set_hash(set.runs[i].sampled->hash);
-    run.set_volumes(data.runs[i].volume_count);
-    run.set_repetition_time_s(data.runs[i].info.repetition_time_s);
+void warn_if_weak(const LabelledRuns& data, const Tuning& chosen) {
+  constexpr double kLeastGain = 0.1;
+  const auto classes = static_cast<double>(data.classes.size());
+  const double chance = data.targets.empty() ? 1 / classes : 0;
+  if (chosen.score.accuracy < chance + kLeastGain) {
+    log::warning("the model is near chance ({:.2f}) even on its own data. Check events and delay.",
+                 chance);
   }
-  provenance.set_label_delay_s(data.delay_s);
-  const Design design = set.design();
-  for (int label = 0; label < design.class_count; ++label) {
-    provenance.add_class_volumes(std::ranges::count(design.labels, label));
+  // Guessing has a cross-entropy of log(classes).
+  if (data.targets.empty() && chosen.score.calibration.loss > 0.98 * std::log(classes)) {
+    log::warning(
+        "held-out decisions are no better than guesses, so probabilities will stay flat. Add "
+        "runs.");
   }
-  provenance.set_options(chosen.settings.as_options());
-  provenance.set_validation(chosen.fold_unit);
-  provenance.set_validation_accuracy(chosen.score.accuracy);
-  return provenance;
+  if (chosen.fold_unit == "half blocks") {
+    log::warning("a class has only one block, so accuracy and probabilities are overconfident.");
+  }
+  if (chosen.settings.keep && chosen.base_accuracy < chance + kLeastGain) {
+    log::warning("the base model scores only {:.2f} on the new runs, so it adds little.",
+                 chosen.base_accuracy);
+  }
 }
 
 }  // namespace
 
 TrainingSet::Run training_run(const LabelledRuns& data, std::size_t run,
                               const SampledRun& sampled) {
-  return {&sampled, data.labels[run], data.runs[run].info.repetition_time_s,
+  return {&sampled, data.labels[run], data.runs[run].info.acquisition.repetition_time_s,
           data.targets.empty() ? std::vector<double>() : data.targets[run]};
 }
 
-Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen) {
-  const Settings& settings = chosen.settings;
-  const Trial first = chosen.trial(settings.classifiers.front());
-  const Selection selection(set, Features(set, smoothed, settings.drift_s), first);
-  const Problem& problem = selection.problem;
-  Fit fit = first.fit(problem);
+void continue_from(const ModelFile& base, TrainingSet& set) {
+  for (const v1::TrainingRun& old : base.provenance.runs()) {
+    if (std::ranges::any_of(set.runs,
+                            [&](const auto& run) { return run.sampled->hash == old.hash(); })) {
+      throw Error("the base model was trained on {} already. Give only new runs.", old.file_name());
+    }
+  }
+  set.base = base.model;
+}
+
+Fit fit_classifiers(const Selection& selection, const Tuning& chosen) {
+  const auto& classifiers = chosen.settings.classifiers;
+  Fit fit = chosen.trial(classifiers.front()).fit(selection.problem);
   fit.head.gain *= chosen.gains.front();
-  for (std::size_t i = 1; i < settings.classifiers.size(); ++i) {
-    const Fit part = chosen.trial(settings.classifiers[i]).fit(problem);
+  for (std::size_t i = 1; i < classifiers.size(); ++i) {
+    const Fit part = chosen.trial(classifiers[i]).fit(selection.problem);
     const double share = chosen.gains[i] / chosen.gains.front();
     fit.maps += static_cast<float>(share) * part.maps;
     fit.head.biases += share * part.head.biases;
   }
+  return fit;
+}
+
+Model make_model(const TrainingSet& set, const Selection& selection, const Fit& fit,
+                 const Tuning& chosen) {
+  const Settings& settings = chosen.settings;
+  const Problem& problem = selection.problem;
   Model model{
       .space = set.space,
       .smoothing_fwhm_mm = settings.fwhm_mm,
@@ -72,29 +87,62 @@ Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, con
     const auto [lowest, highest] = std::ranges::minmax(pick(problem.targets, problem.labelled()));
     model.target_range = {lowest, highest};
   }
-  return model;
+  return set.base ? add_base(set, model, chosen.base_gain) : model;
+}
+
+Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen) {
+  const Selection selection(set, smoothed, chosen);
+  return make_model(set, selection, fit_classifiers(selection, chosen), chosen);
+}
+
+void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& set,
+              const Tuning& chosen, v1::Provenance& provenance) {
+  provenance.set_classifier(chosen.settings.classifier_name());
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const RecordedRun& source = data.runs[runs[i]];
+    v1::TrainingRun& run = *provenance.add_runs();
+    run.set_file_name(source.name);
+    run.set_hash(set.runs[i].sampled->hash);
+    run.set_volumes(source.volume_count);
+    run.set_repetition_time_s(source.info.acquisition.repetition_time_s);
+  }
+  provenance.set_label_delay_s(data.delay_s);
+  const Design design = set.design();
+  provenance.mutable_class_volumes()->Resize(design.class_count, 0);
+  for (const int label : design.labels) ++(*provenance.mutable_class_volumes())[label];
+  provenance.set_options(chosen.settings.as_options());
+  provenance.set_validation(chosen.fold_unit);
+  provenance.set_validation_accuracy(chosen.score.accuracy);
+  provenance.set_kept_share(chosen.settings.keep.value_or(0));
+  warn_if_weak(data, chosen);
 }
 
 TrainedModel train(const LabelledRuns& data, const std::string& classifier,
                    const TrainingOptions& options) {
-  TrainingSet set{.space = make_space(data.runs.front(), options.mask), .classes = data.classes};
-  const std::vector<SampledRun> sampled = sample_runs(data.runs, set.space);
-  for (std::size_t i = 0; i < sampled.size(); ++i)
+  const auto [space, masks] = make_space(data.runs, 0, options);
+  TrainingSet set{.space = space, .classes = data.classes};
+  const std::vector<SampledRun> sampled = sample_runs(data.runs, space);
+  MaskReport report(masks, space->mask);
+  Indices all;
+  for (int i = 0; i < std::ssize(sampled); ++i) {
     set.runs.push_back(training_run(data, i, sampled[i]));
-  const Tuning chosen = tune(set, classifier, options.fixed);
-  const std::vector<Matrix> smoothed = set.smoothed(chosen.settings.fwhm_mm);
-  TrainedModel trained{fit_model(set, smoothed, chosen), describe(data, set, chosen)};
-  trained.model.target = data.target_name;
-  // Guessing has a cross-entropy of log(classes).
-  if (data.targets.empty() &&
-      chosen.score.calibration.loss > 0.98 * std::log(data.classes.size())) {
-    log::warning(
-        "held-out decisions are no better than guesses, so probabilities will stay flat. Add "
-        "runs.");
+    report.add(sampled[i].values);
+    all.push_back(i);
   }
+  TrainedModel trained;
+  if (options.base) {
+    continue_from(*options.base, set);
+    trained.provenance = options.base->provenance;
+    trained.provenance.clear_masks();
+    trained.provenance.set_continued_from(options.base->hash);
+  }
+  const Tuning chosen = tune(set, classifier, options.fixed);
+  const Selection selection(set, set.smoothed(chosen.settings.fwhm_mm), chosen);
+  trained.model = make_model(set, selection, fit_classifiers(selection, chosen), chosen);
+  trained.model.target = data.target_name;
+  describe(data, all, set, chosen, trained.provenance);
+  report.write_to(trained.provenance);
   if (options.map_repeats > 0) {
-    const Selection selection(set, Features(set, smoothed, chosen.settings.drift_s),
-                              chosen.trial(chosen.settings.classifiers.front()));
     trained.predictive_map =
         predictive_map(selection.problem, chosen.settings.hyper, options.map_repeats);
   }

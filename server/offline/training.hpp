@@ -1,17 +1,11 @@
 #pragma once
 
 #include "boldloop/v1/model.pb.h"
+#include "offline/training_space.hpp"
 #include "offline/tuning.hpp"
 #include "store/labels.hpp"
 
 namespace boldloop {
-
-struct TrainingOptions {
-  MaskOptions mask;
-  FixedSettings fixed;
-  /// For the rs-sbc's predictive map; 0 for none.
-  int map_repeats = 0;
-};
 
 struct TrainedModel {
   Model model;
@@ -22,10 +16,22 @@ struct TrainedModel {
 
 TrainingSet::Run training_run(const LabelledRuns& data, std::size_t run, const SampledRun& sampled);
 
-/// Fits to the whole set. `smoothed` must be `set.smoothed` at the chosen width.
+/// Makes `base` the set's. Throws if it was trained on any of the set's runs.
+void continue_from(const ModelFile& base, TrainingSet& set);
+
+/// The weighted sum of the chosen classifiers.
+Fit fit_classifiers(const Selection& selection, const Tuning& chosen);
+Model make_model(const TrainingSet& set, const Selection& selection, const Fit& fit,
+                 const Tuning& chosen);
+/// Both, on the whole set. `smoothed` must be `set.smoothed` at the chosen width.
 Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen);
 
-/// The model lives in the space of the first run.
+/// Adds to a provenance what was trained on and how, and warns if the result is weak. `runs` are
+/// those of the data that the set holds.
+void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& set,
+              const Tuning& chosen, v1::Provenance& provenance);
+
+/// The model lives in the space of the first run, or of the model that it continues.
 TrainedModel train(const LabelledRuns& data, const std::string& classifier,
                    const TrainingOptions& options);
 

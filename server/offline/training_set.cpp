@@ -22,6 +22,16 @@ Indices blocks_of(const Labels& labels, double repetition_time_s) {
   return number_blocks(labels, static_cast<int>(kLongestGapS / repetition_time_s));
 }
 
+Labels TrainingSet::sample_labels() const {
+  Labels labels;
+  for (const Run& run : runs) {
+    for (const SampledRun::Row& row : run.sampled->rows) {
+      if (label_of(row, run) != kNoLabel) labels.push_back(label_of(row, run));
+    }
+  }
+  return labels;
+}
+
 Design TrainingSet::design() const {
   constexpr int kFewestVolumes = 4;
   Design design{.class_count = static_cast<int>(classes.size())};
@@ -85,7 +95,7 @@ void Features::for_each_row(const Voxels& voxels, Visit visit) const {
     for (Eigen::Index row = 0; row < std::ssize(rows); ++row) {
       if (rows[row].restarts_baseline) baseline.restart();
       values = (*smoothed_)[i].row(row)(voxels);
-      baseline.remove_from(values, rows[row].time_s);
+      if (!set_->drift_free) baseline.remove_from(values, rows[row].time_s);
       if (rows[row].decided) visit(label_of(rows[row], set_->runs[i]), values);
     }
   }
@@ -100,6 +110,25 @@ std::vector<Anova> Features::sums(const Indices& group_of_sample) const {
     if (label != kNoLabel) groups[group_of_sample[sample++]].add(values, label);
   });
   return groups;
+}
+
+Matrix Features::means(const Indices& group_of_sample, Eigen::Index count) const {
+  Matrix sums = Matrix::Zero(count, std::ssize(set_->space->mask));
+  Eigen::ArrayXf sizes = Eigen::ArrayXf::Zero(count);
+  std::size_t sample = 0;
+  for_each_row(Eigen::all, [&](int label, const Eigen::ArrayXf& values) {
+    if (label == kNoLabel) return;
+    sizes[group_of_sample[sample]] += 1;
+    sums.row(group_of_sample[sample++]).array() += values;
+  });
+  return sums.array().colwise() / sizes;
+}
+
+Scores Features::projections(const Maps& maps) const {
+  const Indices used = weighted_columns(maps);
+  return product_transposed(columns(used, Eigen::ArrayXf::Ones(std::ssize(used))),
+                            Matrix(pick_columns(maps, used)))
+      .cast<double>();
 }
 
 Matrix Features::columns(const Indices& voxels, const Eigen::ArrayXf& scales) const {

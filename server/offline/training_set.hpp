@@ -30,6 +30,12 @@ struct TrainingSet {
   std::shared_ptr<const ModelSpace> space;
   std::vector<std::string> classes;
   std::vector<Run> runs;
+  /// The model that training continues from, if any.
+  std::shared_ptr<const Model> base;
+  /// Its rows have their baseline removed already.
+  bool drift_free = false;
+
+  [[nodiscard]] Labels sample_labels() const;
 
   /// Of the samples. Throws if a class has too few.
   [[nodiscard]] Design design() const;
@@ -48,6 +54,10 @@ class Features {
 
   /// The sums over each group's samples, where `group_of_sample` counts from 0.
   [[nodiscard]] std::vector<Anova> sums(const Indices& group_of_sample) const;
+  /// A row for each of `count` such groups.
+  [[nodiscard]] Matrix means(const Indices& group_of_sample, Eigen::Index count) const;
+  /// A row for each row, a column for each map. The maps have a column for each voxel of the mask.
+  [[nodiscard]] Scores projections(const Maps& maps) const;
   /// The chosen voxels of every row, each divided by its entry in `scales`.
   [[nodiscard]] Matrix columns(const Indices& voxels, const Eigen::ArrayXf& scales) const;
 

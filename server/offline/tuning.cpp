@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "models/sbc.hpp"
+#include "offline/evidence.hpp"
 
 namespace boldloop {
 namespace {
@@ -34,12 +36,6 @@ std::size_t steadiest(const std::vector<Score>& scores, const std::vector<std::s
     }
   }
   return std::ranges::min_element(losses) - losses.begin();
-}
-
-std::vector<Score> score_all(const Validator& validator, const std::vector<HeldOut>& results) {
-  std::vector<Score> scores(results.size());
-  parallel_for(results.size(), [&](std::size_t i) { scores[i] = validator.score(results[i]); });
-  return scores;
 }
 
 /// The SVM stands in for averages, and for classifiers that are too slow to try at every setting.
@@ -117,36 +113,6 @@ HeldOut choose_own(const Validator& validator, const Features& features,
   return std::move(results[best]);
 }
 
-HeldOut combined(const std::vector<HeldOut>& parts, const std::vector<double>& gains) {
-  HeldOut sum = parts.front();
-  for (std::size_t fold = 0; fold < sum.decisions.size(); ++fold) {
-    sum.decisions[fold] *= gains.front();
-    for (std::size_t i = 1; i < parts.size(); ++i)
-      sum.decisions[fold] += gains[i] * parts[i].decisions[fold];
-  }
-  return sum;
-}
-
-/// Neighbouring volumes share noise, so the filter may do best with weakened evidence.
-void choose_filter(const Validator& validator, const HeldOut& evidence,
-                   const std::vector<double>& persistences_s, Tuning& tuning) {
-  const std::vector trusts{1.0, 0.7, 0.5, 0.35};
-  std::vector<HeldOut> results;
-  for (const double persistence_s : persistences_s) {
-    for (const double trust : trusts) {
-      std::ranges::fill(results.emplace_back(combined({evidence}, {persistence_s > 0 ? trust : 1}))
-                            .persistences_s,
-                        persistence_s);
-    }
-  }
-  const std::vector<Score> scores = score_all(validator, results);
-  const auto loss = [](const Score& score) { return score.calibration.loss; };
-  const std::size_t best = std::ranges::min_element(scores, {}, loss) - scores.begin();
-  tuning.score = scores[best];
-  tuning.settings.hyper.persistence_s = persistences_s[best / trusts.size()];
-  for (double& gain : tuning.gains) gain *= trusts[best % trusts.size()];
-}
-
 Tuning tune_named(const TrainingSet& set, const Validator& validator, bool automatic,
                   const std::string& classifier, FixedSettings fixed) {
   Tuning tuning{.settings = {.classifiers = parse_classifiers(classifier)},
@@ -160,31 +126,35 @@ Tuning tune_named(const TrainingSet& set, const Validator& validator, bool autom
            fixed.subspace.value_or(0),
            fixed.vote,
            fixed.persistence_s};
+  const Classifier& first = *settings.classifiers.front();
+  tuning.by_class = settings.classifiers.size() > 1 || set.base;
+  if (set.base && !first.averages && !set.base->classes.empty()) {
+    throw Error("{} cannot continue a model; auto, lda, logistic and svm can.", first.name);
+  }
+  if (set.base) fixed.drift_s = set.base->drift_time_constant_s;
   choose_features(set, validator, fixed, settings);
 
   const std::vector<Matrix> smoothed = set.smoothed(settings.fwhm_mm);
   const Features features(set, smoothed, settings.drift_s);
-  if (classifier == "rs-sbc" && (!fixed.members || !fixed.subspace)) {
+  if (first.ensemble && (!fixed.members || !fixed.subspace)) {
     log::info("Choosing the ensemble's size: up to 4,000 fits for each pair of classes");
-    choose_ensemble(Selection(set, features, tuning.trial(settings.classifiers.front())).problem,
-                    hyper);
+    choose_ensemble(Selection(set, smoothed, tuning).problem, hyper);
   }
   std::vector<HeldOut> parts;
   parts.reserve(settings.classifiers.size());
   for (const Classifier* part : settings.classifiers)
     parts.push_back(choose_own(validator, features, part, fixed, tuning));
 
-  const auto persistences_s =
-      choices(fixed.persistence_s,
-              automatic ? std::vector{0.0, 2.0, 4.0, 8.0, 16.0, 32.0} : std::vector{0.0});
-  const bool filtered = classifier != "crf" && persistences_s.back() > 0;
+  const auto persistences_s = persistences_to_try(fixed, automatic);
+  const bool filtered = !first.temporal && persistences_s.back() > 0;
   // Averaging and filtering both need decisions that are log-odds.
   for (const Score& score : score_all(validator, parts)) {
-    tuning.gains.push_back(parts.size() > 1 || filtered
+    tuning.gains.push_back(tuning.by_class || filtered
                                ? score.calibration.sharpness / static_cast<double>(parts.size())
                                : 1);
   }
-  const HeldOut evidence = combined(parts, tuning.gains);
+  HeldOut evidence = combined(parts, tuning.gains);
+  if (set.base) evidence = choose_share(set, validator, evidence, fixed, tuning);
   tuning.score = validator.score(evidence);
   if (filtered) choose_filter(validator, evidence, persistences_s, tuning);
   return tuning;
@@ -192,8 +162,16 @@ Tuning tune_named(const TrainingSet& set, const Validator& validator, bool autom
 
 }  // namespace
 
-Selection::Selection(const TrainingSet& set, const Features& features, const Trial& trial)
+void Tuning::scale_gains(double factor) {
+  for (double& gain : gains) gain *= factor;
+  base_gain *= factor;
+}
+
+Selection::Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed,
+                     const Tuning& chosen)
     : problem(set.outline()) {
+  const Features features(set, smoothed, chosen.settings.drift_s);
+  const Trial trial = chosen.trial(chosen.settings.classifiers.front());
   const Anova sums = features.sums(Indices(problem.labelled().size(), 0)).front();
   voxels = sums.best_features(trial.voxels);
   scales = sums.standard_deviations()(voxels) / trial.voxel_weights(std::ssize(voxels));

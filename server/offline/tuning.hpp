@@ -13,9 +13,16 @@ struct Tuning {
   Score score;
   std::string fold_unit;
 
+  /// Whether pairs of classes become one map for each, so that the fit can be added to another.
+  bool by_class = false;
+  /// In continued training: the same as `gains` for the base model, and its score on the new runs.
+  double base_gain = 0;
+  double base_accuracy = 0;
+
   [[nodiscard]] Trial trial(const Classifier* classifier) const {
-    return {classifier, settings.voxels, settings.hyper, settings.classifiers.size() > 1};
+    return {classifier, settings.voxels, settings.hyper, by_class};
   }
+  void scale_gains(double factor);
 };
 
 /// Chooses in turn: smoothing, drift filter and voxel count; each classifier's own settings; and
@@ -28,7 +35,8 @@ struct Selection {
   Eigen::ArrayXf scales;
   Problem problem;
 
-  Selection(const TrainingSet& set, const Features& features, const Trial& trial);
+  /// `smoothed` must be `set.smoothed` at the chosen width.
+  Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen);
 };
 
 }  // namespace boldloop

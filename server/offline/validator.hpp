@@ -41,6 +41,10 @@ class Validator {
   [[nodiscard]] const std::string& fold_unit() const { return folds_.unit; }
   [[nodiscard]] std::vector<HeldOut> run(const Features& features,
                                          const std::vector<Trial>& trials) const;
+  /// For decisions on every row, by something that saw none of their labels.
+  [[nodiscard]] HeldOut unseen(const Scores& decisions) const {
+    return {std::vector(folds_.count, decisions), std::vector<double>(folds_.count)};
+  }
   [[nodiscard]] Score score(const HeldOut& held_out) const;
   /// Whether `a` beats `b` by two standard errors, with blocks as the independent units.
   [[nodiscard]] bool is_clearly_better(const Score& a, const Score& b) const;

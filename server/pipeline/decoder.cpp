@@ -11,18 +11,33 @@ namespace boldloop {
 
 void Decoder::adopt(Alignment& alignment, const Placement& placement) {
   baseline_.restart();
-  refusal_.reset();
   spikes_in_a_row_ = 0;
   withheld_until_s_ = 0;
   last_decision_s_ = -HUGE_VAL;
+  weigh(alignment, placement);
+  refusal_ = alignment.refusal;
+}
+
+void Decoder::weigh(Alignment& alignment, const Placement& placement) {
   const Projector::Retained retained = projector_.carry_to(placement);
-  alignment.retained_weight = model_->has_named_maps() ? retained.least : retained.pooled;
-  if (alignment.retained_weight >= kLeastRetainedWeight) return;
-  refusal_ = {.cause = Refusal::Cause::field_of_view,
-              .reason = fmt::format("the field of view holds only {:.0f}% of the model's weight, "
-                                    "where {:.0f}% is needed. Place the slices as in training.",
-                                    100 * alignment.retained_weight, 100 * kLeastRetainedWeight)};
-  alignment.refusal = refusal_;
+  const auto share =
+      model_->has_named_maps() ? &Projector::Share::least : &Projector::Share::pooled;
+  alignment.retained_weight = retained.shown.*share;
+  alignment.lesion_weight = 1 - retained.spared.*share;
+  if (alignment.lesion_weight > kMostLesionWeight) {
+    alignment.refusal = {
+        .cause = Refusal::Cause::lesion,
+        .reason = fmt::format(
+            "the lesion takes {:.0f}% of the model's weight, where at most {:.0f}% may be lost. "
+            "Check the lesion mask and the affected side, or use another model.",
+            100 * alignment.lesion_weight, 100 * kMostLesionWeight)};
+  } else if (alignment.retained_weight < kLeastRetainedWeight) {
+    alignment.refusal = {
+        .cause = Refusal::Cause::field_of_view,
+        .reason = fmt::format("the field of view holds only {:.0f}% of the model's weight, "
+                              "where {:.0f}% is needed. Place the slices as in training.",
+                              100 * alignment.retained_weight, 100 * kLeastRetainedWeight)};
+  }
 }
 
 std::optional<Eigen::ArrayXd> Decoder::drift_free(const Placement& placement) {

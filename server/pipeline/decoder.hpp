@@ -30,6 +30,8 @@ class Decoder {
  public:
   /// A scan that shows less of the model's weight is refused.
   static constexpr double kLeastRetainedWeight = 0.75;
+  /// Enough for a whole hemisphere of a bilateral pattern, and a little more.
+  static constexpr double kMostLesionWeight = 0.6;
 
   explicit Decoder(std::shared_ptr<const Model> model)
       : model_(std::move(model)),
@@ -38,6 +40,8 @@ class Decoder {
         filter_(model_->persistence_s) {}
 
   Measurement decode(const Tracking& tracking);
+  /// Carries the maps to a volume, and fills in the weight that is lost there, and any refusal.
+  void weigh(Alignment& alignment, const Placement& placement);
 
  private:
   void adopt(Alignment& alignment, const Placement& placement);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "imaging/registration.hpp"
+#include "pipeline/adaptation.hpp"
 
 namespace boldloop {
 namespace {
@@ -29,8 +30,35 @@ bool HeadCheck::is_allowed(const Image& reference) const {
           register_rigid(*allowed_head_, reference).similarity >= kSameHeadSimilarity);
 }
 
-Alignment HeadCheck::align(const Image& reference) const {
-  const Image& own = space_->reference;
+Alignment HeadCheck::align(const Image& reference) {
+  if (!space_->group) return register_to(space_->reference, reference);
+  if (!adaptation_) return adapt_to(reference);
+  Alignment alignment = register_to(adaptation_->scan, reference);
+  if (space_->is_for_anyone() && alignment.similarity < kSameHeadSimilarity &&
+      is_allowed(reference)) {
+    return adapt_to(reference);
+  }
+  alignment.adaptation = adaptation_;
+  alignment.gain *= adaptation_->gain;
+  return alignment;
+}
+
+Alignment HeadCheck::adapt_to(const Image& reference) {
+  const auto [adaptation, failure] = adapt(*space_, {.scan = reference});
+  Alignment alignment{
+      .registered = true, .similarity = adaptation->similarity, .gain = adaptation->gain};
+  if (failure.empty()) {
+    alignment.adaptation = adaptation_ = adaptation;
+  } else {
+    alignment.refusal = {
+        .reason = fmt::format("alignment failed: the scan ({}) does not fit the group's template; "
+                              "{}. Check that this is a BOLD series of a whole brain.",
+                              reference.grid.shape(), failure)};
+  }
+  return alignment;
+}
+
+Alignment HeadCheck::register_to(const Image& own, const Image& reference) const {
   if (reference.grid.same_as(own.grid) && reference.values == own.values) {
     return {.registered = true, .similarity = 1};
   }

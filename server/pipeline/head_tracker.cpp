@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/acquisition_check.hpp"
+
 namespace boldloop {
 namespace {
 
@@ -26,11 +28,13 @@ double distance_mm(const Realignment& fit, const Grid& grid) {
 
 }  // namespace
 
-void HeadTracker::start_run(double repetition_time_s) {
-  run_ = {.repetition_time_s = repetition_time_s, .window = SettlingWindow(repetition_time_s)};
+void HeadTracker::start_run(const Acquisition& acquisition) {
+  run_ = {.acquisition = acquisition, .window = SettlingWindow(acquisition.repetition_time_s)};
+  if (!any_phase_encoding_) run_.refusal = check_phase_encoding(expected_, acquisition);
 }
 
 Tracking HeadTracker::track(std::uint32_t number, Image volume) {
+  if (run_.refusal) return {.status = Status::refused, .refusal = run_.refusal};
   const auto previous = run_.repair.last();
   const SettlingWindow::Entry entry{.number = number, .image = run_.repair(std::move(volume))};
   if (!entry.image) return {.status = Status::bad_volume};
@@ -108,6 +112,10 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
   tracking.alignment->volume = volume.number;
   tracking.alignment->registered = registered;
   tracking.alignment->gain *= fits->back().gain;
+  if (tracking.alignment->adaptation && !expected_.adaptation) {
+    expected_.adaptation = tracking.alignment->adaptation;
+    expect_phase_encoding(expected_, run_.acquisition);
+  }
   run_.following = true;
   run_.unsettled_since_s.reset();
   run_.window.clear();
@@ -155,7 +163,8 @@ Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& v
     return tracking;
   }
   if (time_of(volume.number) < run_.withheld_until_s) tracking.status = Status::recovering;
-  tracking.placements.push_back({volume.number, time_of(volume.number), volume.image, pose,
+  tracking.placements.push_back({volume.number, time_of(volume.number), volume.image,
+                                 reference.alignment.adaptation, pose,
                                  reference.alignment.gain * fit.gain});
   return tracking;
 }
@@ -165,9 +174,14 @@ bool HeadTracker::allow_other_head() {
   const auto& refusal = reference_->alignment.refusal;
   if (!refusal || refusal->cause != Refusal::Cause::other_head) return false;
   check_.allow(reference_->image);
-  reference_->alignment.refusal.reset();
+  reference_->alignment = check_.align(*reference_->image);
   run_.following = false;
   return true;
+}
+
+void HeadTracker::allow_phase_encoding() {
+  any_phase_encoding_ = true;
+  run_.refusal.reset();
 }
 
 }  // namespace boldloop

@@ -15,6 +15,8 @@ struct Placement {
   std::uint32_t number = 0;
   double time_s = 0;
   std::shared_ptr<const Image> image;
+  /// For a group's model: its warp comes before `model_to_volume`.
+  std::shared_ptr<const Adaptation> adaptation;
   Rigid model_to_volume = Rigid::Identity();
   /// The volume's intensity divided by the model's. Dividing by it keeps global changes, which
   /// are larger than any class's signal, out of decisions.
@@ -34,6 +36,12 @@ struct Tracking {
   std::vector<Placement> placements;
 };
 
+/// Refusals that do not apply.
+struct Overrides {
+  bool any_head = false;
+  bool any_phase_encoding = false;
+};
+
 /// Knows where the model lies in each volume of a session, from that volume and earlier ones.
 /// Training and serving share it. It reads no weights, so many decoders can follow one tracker.
 class HeadTracker {
@@ -41,14 +49,18 @@ class HeadTracker {
   /// After a jump the new baseline starts in mid-task, and needs this long to mean anything.
   static constexpr double kRecoveryS = 20;
 
-  explicit HeadTracker(std::shared_ptr<const ModelSpace> space, bool allow_any_head = false)
-      : check_(std::move(space), allow_any_head) {}
+  explicit HeadTracker(const std::shared_ptr<const ModelSpace>& space,
+                       const Overrides& overrides = {})
+      : expected_{.acquisitions = space->acquisitions, .adaptation = space->adaptation},
+        check_(space, overrides.any_head),
+        any_phase_encoding_(overrides.any_phase_encoding) {}
 
-  void start_run(double repetition_time_s);
+  void start_run(const Acquisition& acquisition);
   /// Numbers must rise within a run, and its grid stay the same.
   Tracking track(std::uint32_t number, Image volume);
   /// Accepts the head that is refused as someone else's. Returns false if there is none.
   bool allow_other_head();
+  void allow_phase_encoding();
 
  private:
   struct Reference {
@@ -60,8 +72,10 @@ class HeadTracker {
   };
 
   struct Run {
-    double repetition_time_s = 1;
+    Acquisition acquisition;
     SettlingWindow window{1};
+    /// Of the whole run, whose volumes must not become the reference either.
+    std::optional<Refusal> refusal;
     VolumeRepair repair;
     /// Set while the head is not being followed.
     std::optional<double> unsettled_since_s;
@@ -74,7 +88,7 @@ class HeadTracker {
   };
 
   [[nodiscard]] double time_of(std::uint32_t number) const {
-    return number * run_.repetition_time_s;
+    return number * run_.acquisition.repetition_time_s;
   }
   std::optional<Tracking> follow(Reference& reference, const SettlingWindow::Entry& volume);
   Tracking settle(const SettlingWindow::Entry& volume);
@@ -83,7 +97,10 @@ class HeadTracker {
   std::optional<std::vector<Realignment>> replace_reference();
   Tracking place(Reference& reference, const SettlingWindow::Entry& volume, const Realignment& fit);
 
+  /// Without images: only what phase encoding is compared with.
+  ModelSpace expected_;
   HeadCheck check_;
+  bool any_phase_encoding_;
   std::optional<Reference> reference_;
   Run run_;
 };

@@ -5,16 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "imaging/image.hpp"
 #include "models/head.hpp"
+#include "pipeline/model_space.hpp"
 
 namespace boldloop {
-
-/// Where a model lives: one steady volume of its head, and the voxels that it may read.
-struct ModelSpace {
-  Image reference;
-  VoxelList mask;
-};
 
 /// Everything that decoding needs.
 struct Model {
@@ -45,6 +39,12 @@ struct Model {
   [[nodiscard]] Maps effective_maps() const;
   /// Whether each map stands for a class, a pair of classes or the target.
   [[nodiscard]] bool has_named_maps() const { return head.mixing.size() == 0; }
+  /// The same model in a like space.
+  [[nodiscard]] Model in(ModelSpace other) const {
+    Model moved = *this;
+    moved.space = std::make_shared<ModelSpace>(std::move(other));
+    return moved;
+  }
 };
 
 }  // namespace boldloop

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "imaging/sampling.hpp"
 #include "pipeline/head_tracker.hpp"
 
@@ -12,17 +10,24 @@ class ModelPoints {
  public:
   ModelPoints(const Image& reference, const VoxelList& voxels);
 
-  /// Leaves out, until the next call, the points that this volume does not show.
+  /// Warps the points into this head if need be. Leaves out, until the next call, those that lie
+  /// in a lesion or that this volume does not show.
   void carry_to(const Placement& placement);
-  /// 1 for each point that is shown, 0 for the others.
+  /// 1 for each point that is read, 0 for the others.
   [[nodiscard]] const Eigen::ArrayXf& shown() const { return shown_; }
+  /// 0 for each point in a lesion, 1 for the others.
+  [[nodiscard]] const Eigen::ArrayXf& spared() const { return spared_; }
   /// Intensities at the model's gain, and 0 where not shown. Valid until the next call.
   const Eigen::ArrayXf& sample(const Placement& placement);
 
  private:
+  Grid grid_;
+  VoxelList voxels_;
+  std::shared_ptr<const Adaptation> adaptation_;
   Points points_;
   /// How far each point lies within the data of the model's own reference, 0 to 1.
   Eigen::ArrayXf own_cover_;
+  Eigen::ArrayXf spared_;
   Eigen::ArrayXf shown_;
   Eigen::ArrayXf samples_;
 };

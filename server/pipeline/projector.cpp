@@ -5,13 +5,9 @@
 namespace boldloop {
 namespace {
 
-Indices weighted_columns(const Maps& maps) {
-  const Eigen::RowVectorXf sizes = Eigen::RowVectorXf::Ones(maps.rows()) * maps.cwiseAbs();
-  Indices used;
-  for (int i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] > 0) used.push_back(i);
-  }
-  return used;
+Projector::Share share_of(const Eigen::ArrayXf& part, const Eigen::ArrayXf& whole) {
+  return {.least = (whole > 0).select(part / whole, 1).minCoeff(),
+          .pooled = whole.sum() > 0 ? part.sum() / whole.sum() : 1};
 }
 
 }  // namespace
@@ -20,20 +16,18 @@ Projector::Projector(const ModelSpace& space, const Maps& maps)
     : Projector(space, maps, weighted_columns(maps)) {}
 
 Projector::Projector(const ModelSpace& space, const Maps& maps, const Indices& used)
-    : points_(space.reference, pick(space.mask, used)) {
-  Maps selection(std::ssize(used), maps.cols());
-  selection.reserve(Eigen::VectorXi::Ones(std::ssize(used)));
-  for (int i = 0; i < std::ssize(used); ++i) selection.insert(i, used[i]) = 1;
-  weights_ = maps * selection.transpose();
+    : points_(space.reference, pick(space.mask, used)), weights_(pick_columns(maps, used)) {
   if (weights_.nonZeros() * 10 > weights_.size()) dense_weights_ = weights_;
 }
 
 Projector::Retained Projector::carry_to(const Placement& placement) {
   points_.carry_to(placement);
-  const Eigen::ArrayXf shown = weights_.cwiseAbs() * points_.shown().matrix();
-  const Eigen::ArrayXf whole = weights_.cwiseAbs() * Eigen::VectorXf::Ones(weights_.cols());
-  return {.least = (whole > 0).select(shown / whole, 1).minCoeff(),
-          .pooled = whole.sum() > 0 ? shown.sum() / whole.sum() : 1};
+  const auto weight_of = [&](const Eigen::ArrayXf& points) -> Eigen::ArrayXf {
+    return weights_.cwiseAbs() * points.matrix();
+  };
+  const Eigen::ArrayXf spared = weight_of(points_.spared());
+  return {.spared = share_of(spared, weight_of(Eigen::ArrayXf::Ones(weights_.cols()))),
+          .shown = share_of(weight_of(points_.shown()), spared)};
 }
 
 Eigen::ArrayXd Projector::project(const Placement& placement) {

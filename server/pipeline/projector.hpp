@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/model.hpp"
 #include "pipeline/model_points.hpp"
 
 namespace boldloop {
@@ -10,9 +11,15 @@ namespace boldloop {
 class Projector {
  public:
   /// Shares of absolute weight: in the map that keeps least, and in all together.
-  struct Retained {
+  struct Share {
     double least = 1;
     double pooled = 1;
+  };
+  struct Retained {
+    /// Outside any lesion.
+    Share spared;
+    /// Of that, in view.
+    Share shown;
   };
 
   /// `maps` has a column for each voxel of the mask.

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "imaging/geometry.hpp"
+#include "pipeline/model_space.hpp"
 
 namespace boldloop {
 
@@ -21,7 +22,13 @@ enum class Status : std::uint8_t {
 
 struct Refusal {
   /// The numbers are those of the API's Refusal.Cause.
-  enum class Cause : std::uint8_t { alignment_failed = 1, field_of_view, other_head };
+  enum class Cause : std::uint8_t {
+    alignment_failed = 1,
+    field_of_view,
+    other_head,
+    phase_encoding,
+    lesion
+  };
 
   Cause cause = Cause::alignment_failed;
   std::string reason;
@@ -32,11 +39,14 @@ struct Alignment {
   /// The volume at which it was made. If `registered`, that volume is the new reference.
   std::uint32_t volume = 0;
   bool registered = false;
+  /// For a group's model. `model_to_reference` then starts from its scan.
+  std::shared_ptr<const Adaptation> adaptation;
   Rigid model_to_reference = Rigid::Identity();
   double similarity = 0;
   /// The scan's intensity divided by the model's.
   double gain = 1;
   double retained_weight = 0;
+  double lesion_weight = 0;
   std::optional<Refusal> refusal;
 };
 

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include <png.h>
-#include <sodium.h>
-
-#include "base/error.hpp"
 #include "imaging/sampling.hpp"
+#include "render/png.hpp"
 
 namespace boldloop {
 namespace {
@@ -16,14 +13,9 @@ constexpr int kSlices = 8;
 
 /// The same voxels, with axes ordered and turned to run right, forwards and up. Pixels are square.
 Grid upright(const Grid& grid) {
-  Eigen::Matrix3d nearness = grid.index_to_world.linear().colwise().normalized().cwiseAbs();
   Grid result;
-  for (int turn = 0; turn < 3; ++turn) {
-    Eigen::Index world = 0;
-    Eigen::Index axis = 0;
-    nearness.maxCoeff(&world, &axis);
-    nearness.row(world).setConstant(-1);
-    nearness.col(axis).setConstant(-1);
+  for (int world = 0; world < 3; ++world) {
+    const int axis = grid.nearest_axes()[world];
     const double finer = world < 2 ? 2 * grid.spacing_mm()[axis] / grid.spacing_mm().minCoeff() : 1;
     result.size[world] = static_cast<int>(std::lround(grid.size[axis] * finer));
     result.index_to_world.linear().col(world) =
@@ -44,21 +36,6 @@ float high_value(const Image& image, double share) {
       sizes.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(sizes.size() - 1));
   std::ranges::nth_element(sizes, place);
   return *place;
-}
-
-std::string as_data_url(const std::vector<std::uint8_t>& rgb, int width, int height) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(width),
-                  .height = static_cast<png_uint_32>(height),
-                  .format = PNG_FORMAT_RGB};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::vector<std::uint8_t> png(size);
-  if (png_image_write_to_memory(&image, png.data(), &size, 0, rgb.data(), 0, nullptr) == 0)
-    throw Error("cannot draw a picture.");
-  std::string text(sodium_base64_encoded_len(size, sodium_base64_VARIANT_ORIGINAL), '\0');
-  return std::string("data:image/png;base64,") + sodium_bin2base64(text.data(), text.size(),
-                                                                   png.data(), size,
-                                                                   sodium_base64_VARIANT_ORIGINAL);
 }
 
 }  // namespace
@@ -94,7 +71,7 @@ std::string overlay_picture(const Image& anatomy, const Image& overlay) {
       }
     }
   }
-  return as_data_url(rgb, width * static_cast<int>(slices.size()), height);
+  return png_data_url(encode_png(rgb, width * static_cast<int>(slices.size())));
 }
 
 }  // namespace boldloop

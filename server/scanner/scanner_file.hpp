@@ -43,6 +43,9 @@ struct Series {
   /// If set, Slice::count runs through all images of the series; otherwise through its volumes.
   bool counts_images = false;
   int echoes = 1;
+  /// As in Acquisition.
+  Vec3 phase_encoding = Vec3::Zero();
+  bool has_polarity = false;
   /// Why it is probably no run, though it can be read as one.
   std::string doubt;
 

@@ -18,7 +18,10 @@ SeriesAssembler::SeriesAssembler(Series series, const ExportOptions& options, Sk
   // To the 10 microseconds: Philips writes 2 s as 1999.99976 ms.
   series_.repetition_time_s =
       options.repetition_time_s.value_or(std::round(series_.repetition_time_s * 1e5) / 1e5);
-  info_ = {.repetition_time_s = series_.repetition_time_s, .study = series_.study};
+  info_ = {.acquisition = {.repetition_time_s = series_.repetition_time_s,
+                           .phase_encoding = series_.phase_encoding,
+                           .has_polarity = series_.has_polarity},
+           .study = series_.study};
 }
 
 bool SeriesAssembler::is_wanted(const Slice& slice) {
@@ -161,7 +164,10 @@ void SeriesAssembler::skip_to_whole_volume() {
 /// Prospective motion correction moves the slices with the head, so small changes are expected.
 void SeriesAssembler::check_grid(const Grid& grid) {
   constexpr double kFarthestMm = 20;
-  if (info_.grid.voxel_count() == 0) info_.grid = grid;
+  if (info_.grid.voxel_count() == 0) {
+    info_.grid = grid;
+    info_.acquisition.echo_time_ms = std::clamp(echo_time_ms_.value_or(0), 0.0, 1000.0);
+  }
   const Vec3 far(grid.size[0], grid.size[1], grid.size[2]);
   if (grid.size != info_.grid.size || !grid.spacing_mm().isApprox(info_.grid.spacing_mm(), 0.01) ||
       (grid.centre() - info_.grid.centre()).norm() > kFarthestMm ||

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "imaging/acquisition.hpp"
 #include "imaging/stored_volume.hpp"
 
 namespace boldloop {
@@ -15,7 +16,7 @@ struct RunInfo {
   static constexpr std::uint32_t kMaxVolumes = 100000;
 
   Grid grid;
-  double repetition_time_s = 0;
+  Acquisition acquisition;
   /// An opaque token that differs between scanner studies; empty if unknown.
   std::string study;
 

@@ -1,6 +1,7 @@
 #include "session/commentary.hpp"
 
 #include "base/log.hpp"
+#include "pipeline/acquisition_check.hpp"
 
 namespace boldloop {
 namespace {
@@ -10,6 +11,10 @@ void note_alignment(const std::string& where, const Alignment& alignment) {
   log::info("{}: {} (similarity {:.2f}, gain {:.2f}, {:.0f}% of the weight in view)", where,
             alignment.registered ? "aligned to the model" : "the alignment still holds",
             alignment.similarity, alignment.gain, 100 * alignment.retained_weight);
+  if (alignment.lesion_weight > 0) {
+    log::info("{}: {:.0f}% of the weight is lost to the lesion", where,
+              100 * alignment.lesion_weight);
+  }
   if (alignment.retained_weight < kLittleLoss) {
     log::warning("{}: part of the model lies outside the field of view, so values are weaker.",
                  where);
@@ -17,6 +22,11 @@ void note_alignment(const std::string& where, const Alignment& alignment) {
 }
 
 }  // namespace
+
+void Commentary::compare(const ModelSpace& space, const Acquisition& run) const {
+  const std::string warning = acquisition_warning(space, run);
+  if (!warning.empty()) log::warning("{}: {}", run_name_, warning);
+}
 
 void Commentary::note(std::uint32_t volume, const Measurement& measurement) {
   const Status status = measurement.status;

@@ -13,6 +13,8 @@ class Commentary {
   explicit Commentary(std::string run_name, bool with_refusals = true)
       : run_name_(std::move(run_name)), with_refusals_(with_refusals) {}
 
+  /// Warns of how the run was measured, if unlike the training runs.
+  void compare(const ModelSpace& space, const Acquisition& run) const;
   void note(std::uint32_t volume, const Measurement& measurement);
 
  private:

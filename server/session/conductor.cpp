@@ -1,10 +1,12 @@
 #include "session/conductor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/log.hpp"
 #include "base/version.hpp"
 #include "store/messages.hpp"
+#include "store/space_message.hpp"
 
 namespace boldloop {
 namespace {
@@ -21,7 +23,8 @@ Conductor::Conductor(std::string session, const std::string& study, const Sessio
     : session_(std::move(session)),
       settings_(&settings),
       journal_(&journal),
-      pipeline_(settings.model->model) {
+      pipeline_(settings.model->model),
+      adaptation_(settings.model->model->space->adaptation) {
   Record record;
   v1::SessionOpened& opened = *record.mutable_session_opened();
   opened.set_session(session_);
@@ -42,6 +45,11 @@ void Conductor::handle(SessionInput input) {
     if (!pipeline_.allow_other_head()) return;
     log::warning("session {}: the operator allows another head: {:?}", session_,
                  record.allow_other_head().reason());
+    journal_->append(std::move(input.record), [] {});
+  } else if (record.has_allow_phase_encoding()) {
+    pipeline_.allow_phase_encoding();
+    log::warning("session {}: the operator allows another phase encoding: {:?}", session_,
+                 record.allow_phase_encoding().reason());
     journal_->append(std::move(input.record), [] {});
   } else if (input.run != run_) {
     return;
@@ -66,9 +74,10 @@ void Conductor::start_run(SessionInput input) {
   run_name_ = fmt::format("session {}, run {}", session_, run_->started().ordinal());
   next_volume_ = 0;
   commentary_ = Commentary(run_name_);
-  pipeline_.start_run(run_->info().repetition_time_s);
+  pipeline_.start_run(run_->info().acquisition);
   log::info("{}: started as '{}', {} at a TR of {:g} s", run_name_, run_->started().key().run(),
-            run_->info().grid.shape(), run_->info().repetition_time_s);
+            run_->info().grid.shape(), run_->info().acquisition.repetition_time_s);
+  commentary_.compare(*settings_->model->model->space, run_->info().acquisition);
   journal(std::move(input.record));
 }
 
@@ -91,6 +100,7 @@ void Conductor::take_volume(SessionInput input) {
 
   commentary_.note(volume.number(), measurement);
   journal(std::move(input.record));
+  if (measurement.alignment) journal_adaptation(measurement.alignment->adaptation);
   if (ruling.has_alignment()) journal(std::move(ruling));
   journal_and_acknowledge(std::move(output));
 }
@@ -114,6 +124,13 @@ v1::Alignment Conductor::adopt(const Alignment& alignment) {
   message.set_reference_volume(reference_volume_);
   run_->set_alignment(message);
   return message;
+}
+
+void Conductor::journal_adaptation(const std::shared_ptr<const Adaptation>& adaptation) {
+  if (!adaptation || std::exchange(adaptation_, adaptation) == adaptation) return;
+  Record record;
+  *record.mutable_adaptation() = to_message(*adaptation);
+  journal(std::move(record));
 }
 
 v1::VolumeUpdate Conductor::make_update(const Measurement& measurement) const {

@@ -39,6 +39,7 @@ class Conductor {
   v1::Alignment adopt(const Alignment& alignment);
   [[nodiscard]] v1::VolumeUpdate make_update(const Measurement& measurement) const;
   void journal(v1::JournalRecord record);
+  void journal_adaptation(const std::shared_ptr<const Adaptation>& adaptation);
   /// Journals `record`, and acknowledges what is published so far once it is on disk.
   void journal_and_acknowledge(v1::JournalRecord record);
 
@@ -46,6 +47,8 @@ class Conductor {
   const SessionSettings* settings_;
   JournalWriter* journal_;
   Pipeline pipeline_;
+  /// The latest that model file or journal holds.
+  std::shared_ptr<const Adaptation> adaptation_;
   std::shared_ptr<RunLog> run_;
   std::string run_name_;
   std::uint32_t next_volume_ = 0;

@@ -32,7 +32,7 @@ void RunFeed::send(v1::Volume volume) {
         volume.number());
   }
   // Only a sender at more than twice real time is ever held back.
-  const Seconds half_tr(run_->info().repetition_time_s / 2);
+  const Seconds half_tr(run_->info().acquisition.repetition_time_s / 2);
   session_->wait_for_disk(last_sent_ + std::chrono::duration_cast<Clock::duration>(half_tr));
   last_sent_ = Clock::now();
   v1::JournalRecord record;

@@ -23,6 +23,13 @@ Path folder_for(const std::string& id, const SessionSettings& settings) {
   return folder;
 }
 
+void check_reason(const std::string& reason) {
+  constexpr std::size_t kLongestReason = 1000;
+  if (trimmed(reason).empty() || reason.size() > kLongestReason) {
+    throw Error("give a reason of 1 to {} characters; it goes into the journal.", kLongestReason);
+  }
+}
+
 }  // namespace
 
 Session::Session(std::string id, std::string study, const SessionSettings& settings)
@@ -78,7 +85,7 @@ std::shared_ptr<RunLog> Session::start_run(v1::RunStart start, const RunInfo& in
   const std::lock_guard starting(start_mutex_);
   if (auto known = find_run(start.key().run())) {
     if (known->info().grid.same_as(info.grid) &&
-        known->info().repetition_time_s == info.repetition_time_s) {
+        known->info().acquisition.repetition_time_s == info.acquisition.repetition_time_s) {
       return known;
     }
     throw Conflict(
@@ -90,7 +97,7 @@ std::shared_ptr<RunLog> Session::start_run(v1::RunStart start, const RunInfo& in
   v1::RunStarted started;
   *started.mutable_key() = start.key();
   started.set_ordinal(++run_count_);
-  started.set_repetition_time_s(info.repetition_time_s);
+  started.set_repetition_time_s(info.acquisition.repetition_time_s);
   for (const std::string& name : settings_->model->model->classes) started.add_classes(name);
   auto run = std::make_shared<RunLog>(std::move(started), info);
 
@@ -112,10 +119,7 @@ void Session::submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord recor
 }
 
 void Session::allow_other_head(const v1::AllowOtherHeadRequest& request) {
-  constexpr std::size_t kLongestReason = 1000;
-  if (trimmed(request.reason()).empty() || request.reason().size() > kLongestReason) {
-    throw Error("give a reason of 1 to {} characters; it goes into the journal.", kLongestReason);
-  }
+  check_reason(request.reason());
   v1::Refusal::Cause cause{};
   const v1::SessionStatus now = status();
   for (const v1::RunStatus& run : now.runs()) {
@@ -126,6 +130,19 @@ void Session::allow_other_head(const v1::AllowOtherHeadRequest& request) {
   }
   v1::JournalRecord record;
   *record.mutable_allow_other_head() = request;
+  submit(nullptr, std::move(record));
+}
+
+void Session::allow_phase_encoding(const v1::AllowPhaseEncodingRequest& request) {
+  check_reason(request.reason());
+  const auto was_refused = [](const v1::RunStatus& run) {
+    return run.refusal().cause() == v1::Refusal::CAUSE_PHASE_ENCODING;
+  };
+  if (const v1::SessionStatus now = status(); std::ranges::none_of(now.runs(), was_refused)) {
+    throw Conflict("session {} has not refused a phase encoding; nothing to allow.", id_);
+  }
+  v1::JournalRecord record;
+  *record.mutable_allow_phase_encoding() = request;
   submit(nullptr, std::move(record));
 }
 

@@ -35,6 +35,7 @@ class Session {
   void submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
   void wait_for_disk(Clock::time_point deadline) { journal_.wait_for_room(deadline); }
   void allow_other_head(const v1::AllowOtherHeadRequest& request);
+  void allow_phase_encoding(const v1::AllowPhaseEncodingRequest& request);
   /// Handles what is queued, and completes the journal.
   void close();
 

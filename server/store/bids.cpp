@@ -3,9 +3,6 @@
 #include <algorithm>
 
 #include <boost/algorithm/string.hpp>
-#include <nlohmann/json.hpp>
-
-#include "base/error.hpp"
 
 namespace boldloop {
 namespace {
@@ -73,18 +70,10 @@ std::optional<Path> find_events_file(const Path& run) {
   return files.front();
 }
 
-std::optional<double> sidecar_repetition_time(const Path& run) {
-  const Path own = run.parent_path() / (stem_of(run) + ".json");
-  for (const Path& file : applicable_files(run, own, "bold")) {
-    try {
-      const auto sidecar = nlohmann::json::parse(read_file(file, 16 * kMegabyte));
-      if (sidecar.contains("RepetitionTime")) return sidecar["RepetitionTime"].get<double>();
-    } catch (const nlohmann::json::exception& error) {
-      throw Error("{}: cannot read RepetitionTime as a number in JSON ({}). Correct the file.",
-                  file.string(), error.what());
-    }
-  }
-  return std::nullopt;
+Path own_sidecar(const Path& run) { return run.parent_path() / (stem_of(run) + ".json"); }
+
+std::vector<Path> find_sidecars(const Path& run) {
+  return applicable_files(run, own_sidecar(run), "bold");
 }
 
 }  // namespace boldloop

@@ -15,7 +15,10 @@ std::map<std::string, std::string> bids_entities(const Path& file);
 /// The events file of a run: X_events.tsv for X_bold.nii, or else the nearest inherited one.
 std::optional<Path> find_events_file(const Path& run);
 
-/// RepetitionTime from a run's JSON sidecar, or else from the nearest inherited one that has it.
-std::optional<double> sidecar_repetition_time(const Path& run);
+/// X.json for X.nii.gz, whether or not it exists.
+Path own_sidecar(const Path& run);
+
+/// The JSON sidecars of a run: its own, then inherited ones, nearest first.
+std::vector<Path> find_sidecars(const Path& run);
 
 }  // namespace boldloop

@@ -26,7 +26,7 @@ struct FileHeader {
   void require(const Path& path) const;
 };
 
-inline constexpr FileHeader kModelHeader{.kind = "model", .magic = "BLMODEL\n", .version = 1};
+inline constexpr FileHeader kModelHeader{.kind = "model", .magic = "BLMODEL\n", .version = 2};
 inline constexpr FileHeader kJournalHeader{.kind = "journal", .magic = "BLJOURN\n", .version = 1};
 
 }  // namespace boldloop

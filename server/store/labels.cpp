@@ -22,27 +22,38 @@ struct EventsFile {
   std::vector<Event> events;
 };
 
-std::vector<EventsFile> read_events_files(const std::vector<RecordedRun>& runs,
-                                          const LabelOptions& options) {
+bool labels_volumes(const Path& file) { return folded(file.extension().string()) == ".1d"; }
+
+EventsFile read_events_file(const LabelledRuns& set, std::size_t run, const LabelOptions& options) {
   const std::vector<Path>& given = options.events_files;
-  if (given.size() > 1 && given.size() != runs.size()) {
-    throw Error("there are {} events files for {} runs. Give --events once, or once for each run.",
-                given.size(), runs.size());
+  const auto path =
+      given.empty() ? find_events_file(set.runs[run].path) : given[run % given.size()];
+  if (!path) {
+    throw Error(
+        "{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give --events.",
+        set.runs[run].path.string());
   }
-  std::vector<EventsFile> files;
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const auto path = given.empty() ? find_events_file(runs[i].path) : given[i % given.size()];
-    if (!path) {
-      throw Error(
-          "{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give "
-          "--events.",
-          runs[i].path.string());
+  return {*path, labels_volumes(*path) ? read_volume_labels(*path, set.runs[run], set.delay_s)
+                                       : read_events(*path, options.column, options.continuous)};
+}
+
+/// Calls `work` for each run, and drops those for which it throws, if the options allow that.
+template <typename Work>
+void for_each_run(LabelledRuns& set, std::vector<EventsFile>& files, const LabelOptions& options,
+                  Work work) {
+  Indices kept;
+  for (int run = 0; run < std::ssize(set.runs); ++run) {
+    try {
+      work(run);
+      kept.push_back(run);
+    } catch (const Error& error) {
+      if (!options.on_bad_run) throw;
+      options.on_bad_run(set.runs[run], error.what());
     }
-    files.push_back({*path, folded(path->extension().string()) == ".1d"
-                                ? read_volume_labels(*path, runs[i], options.delay_s)
-                                : read_events(*path, options.column, options.continuous)});
   }
-  return files;
+  if (kept.empty()) throw Error("no run has events that can be used.");
+  set.runs = pick(set.runs, kept);
+  files = pick(files, kept);
 }
 
 std::vector<std::string> labels_in(const std::vector<EventsFile>& files) {
@@ -60,7 +71,8 @@ std::vector<std::string> labels_in(const std::vector<EventsFile>& files) {
 
 void check_timing(const EventsFile& file, const RecordedRun& run) {
   constexpr double kAbsurdFactor = 50;
-  const double length_s = static_cast<double>(run.volume_count) * run.info.repetition_time_s;
+  const double length_s =
+      static_cast<double>(run.volume_count) * run.info.acquisition.repetition_time_s;
   double last_onset_s = 0;
   int untimed = 0;
   for (const Event& event : file.events) {
@@ -85,7 +97,8 @@ void check_timing(const EventsFile& file, const RecordedRun& run) {
 
 /// The first volume that stands for `time_s` or later. The margin forgives decimal rounding.
 std::size_t first_volume_from(double time_s, const RecordedRun& run, double delay_s) {
-  const double number = std::ceil((time_s + delay_s - 1e-6) / run.info.repetition_time_s);
+  const double number =
+      std::ceil((time_s + delay_s - 1e-6) / run.info.acquisition.repetition_time_s);
   return static_cast<std::size_t>(std::clamp(number, 0.0, static_cast<double>(run.volume_count)));
 }
 
@@ -176,12 +189,22 @@ void check_every_class_has_volumes(const LabelledRuns& set, int rest) {
 }  // namespace
 
 LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options) {
-  const std::vector<EventsFile> files = read_events_files(runs, options);
+  constexpr double kUsualDelayS = 4;
+  const std::vector<Path>& given = options.events_files;
+  if (given.size() > 1 && given.size() != runs.size()) {
+    throw Error("there are {} events files for {} runs. Give --events once, or once for each run.",
+                given.size(), runs.size());
+  }
+  const bool delayed = given.empty() || !std::ranges::all_of(given, labels_volumes);
+  LabelledRuns set{.runs = std::move(runs),
+                   .delay_s = delayed ? options.delay_s.value_or(kUsualDelayS) : 0};
+  std::vector<EventsFile> files(set.runs.size());
+  for_each_run(set, files, options, [&](int run) {
+    files[run] = read_events_file(set, run, options);
+    check_timing(files[run], set.runs[run]);
+  });
   const std::vector<std::string> known = labels_in(files);
-  LabelledRuns set{.classes = options.classes.empty() ? known : options.classes,
-                   .runs = std::move(runs),
-                   .delay_s = options.delay_s};
-  for (std::size_t i = 0; i < files.size(); ++i) check_timing(files[i], set.runs[i]);
+  set.classes = options.classes.empty() ? known : options.classes;
   if (options.continuous) {
     set.target_name = options.column;
     add_targets(files, known, set);
@@ -197,9 +220,9 @@ LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& optio
   const ClassOfLabel assigned =
       about(subject, [&] { return assign_labels(set.classes, known, rest_name); });
   const int rest = class_of(assigned, rest_name);
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    set.labels.push_back(label_volumes(files[i], set.runs[i], set.delay_s, assigned, rest));
-  }
+  for_each_run(set, files, options, [&](int run) {
+    set.labels.push_back(label_volumes(files[run], set.runs[run], set.delay_s, assigned, rest));
+  });
   about(subject, [&] { check_every_class_has_volumes(set, rest); });
   return set;
 }

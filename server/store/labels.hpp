@@ -20,7 +20,10 @@ struct LabelOptions {
   /// The class of volumes that no event covers. If empty, such volumes are left out, unless
   /// `classes` has "rest" and no event has that label.
   std::string rest;
-  double delay_s = 4;
+  /// By default 4 s. 3dsvm's label files have none.
+  std::optional<double> delay_s;
+  /// If set, a run whose events cannot be used is left out and reported here, and costs no other.
+  std::function<void(const RecordedRun&, const std::string& why)> on_bad_run;
 };
 
 struct LabelledRuns {

@@ -1,55 +1,112 @@
 #include "store/mask_file.hpp"
 
+#include <cmath>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
 #include "base/error.hpp"
-#include "base/log.hpp"
-#include "imaging/masks.hpp"
+#include "base/text.hpp"
 #include "imaging/nifti_reader.hpp"
-#include "imaging/sampling.hpp"
+#include "store/bids.hpp"
 
 namespace boldloop {
+namespace {
 
-VoxelList read_mask(const Path& path, const Grid& grid) {
-  Image mask = read_nifti_image(path);
-  auto values = mask.array();
-  values = values.isFinite().select(values, 0);
-  // The margins forgive the rounding of a scaled integer file.
-  const bool probabilities = values.minCoeff() > -0.01F && values.maxCoeff() < 1.01F;
-  values = (values.abs() >= (probabilities ? 0.5F : 1e-6F)).cast<float>();
-  const VoxelList own = voxels_above(mask, 0);
-  if (own.empty()) {
-    throw Error("{}: the mask is empty. Its voxels must be non-zero, or probabilities from 0.5.",
-                path.string());
-  }
+namespace fs = std::filesystem;
 
-  Resampled moved = resample(mask, grid);
-  moved.image.array() *= moved.inside.array();
-  VoxelList voxels = voxels_above(moved.image, 0.499F);
-  if (voxels.empty()) {
-    throw Error("{}: the mask covers no voxel of the first run. It must be in that run's space.",
-                path.string());
+/// Returns false, and changes nothing, unless `text` is labels or a probability.
+bool parse_values(const std::string& text, MaskSpec& spec) {
+  if (const auto share = parse_number(trimmed(text)); share > 0 && share < 1) {
+    spec.threshold = share;
+    return true;
   }
-  const Affine to_index = grid.index_to_world.inverse();
-  const auto outside = std::ranges::count_if(own, [&](std::uint32_t voxel) {
-    return !grid.contains(to_index * mask.grid.position_of(voxel));
-  });
-  if (outside * 10 > std::ssize(own)) {
-    log::warning("{}: {}% of the mask lies outside the first run. Check that it is in its space.",
-                 path.string(), 100 * outside / std::ssize(own));
+  std::vector<std::string> words;
+  std::vector<int> labels;
+  for (const std::string& word : boost::split(words, text, boost::is_any_of(","))) {
+    const double label = parse_number(trimmed(word)).value_or(0);
+    if (label < 1 || label > 1e7 || label != std::floor(label)) return false;
+    labels.push_back(static_cast<int>(label));
   }
-  return voxels;
+  spec.labels = labels;
+  return true;
 }
 
-VoxelList make_mask(const Image& reference, const MaskOptions& options) {
-  VoxelList mask =
-      options.file.empty() ? brain_mask(reference) : read_mask(options.file, reference.grid);
-  if (mask.empty()) throw Error("no brain was found in the first run. Give --mask.");
-  if (options.regions.empty()) return mask;
-  Image inside(reference.grid);
-  for (const Path& region : options.regions) inside.array()(read_mask(region, reference.grid)) = 1;
-  std::erase_if(mask, [&](std::uint32_t voxel) { return inside.values[voxel] == 0; });
-  if (mask.empty())
-    throw Error("{}: the regions lie outside the brain. They must be in the first run's space.",
-                options.regions.front().string());
+/// Every MNI template's box is upright, and centred some way behind and above the origin.
+bool is_mni_box(const Grid& grid) {
+  const Eigen::Matrix3d steps = grid.index_to_world.linear().cwiseAbs();
+  const Vec3 extent = steps * Vec3(grid.size[0], grid.size[1], grid.size[2]);
+  const Eigen::Array3d offset = (grid.centre() - Vec3(0, -18, 15)).cwiseAbs();
+  return steps.sum() < 1.001 * grid.spacing_mm().sum() && extent.minCoeff() > 130 &&
+         (offset <= Eigen::Array3d(2.5, 3.5, 10)).all();
+}
+
+bool looks_standard(const Path& path, const NiftiHeader& header) {
+  const std::string space = folded(bids_entities(path)["space"]);
+  return header.space_code >= 3 || space.starts_with("mni") || space.starts_with("tal") ||
+         is_mni_box(header.grid);
+}
+
+}  // namespace
+
+MaskSpec MaskSpec::parse(const std::string& text) {
+  MaskSpec spec;
+  std::string rest = text;
+  const auto is_settled = [&] { return fs::exists(rest) || rest.find(':') == std::string::npos; };
+  if (!is_settled() && parse_values(rest.substr(rest.rfind(':') + 1), spec))
+    rest.erase(rest.rfind(':'));
+  if (!is_settled()) {
+    const std::string space = rest.substr(0, rest.find(':'));
+    rest.erase(0, space.size() + 1);
+    const std::array<std::string, 3> names{"native", "mni", "template"};
+    const auto known = find_name(names, space);
+    if (!known && (!fs::exists(space) || is_nifti_name(space))) {
+      throw Error(
+          "{}: not a mask. Write [SPACE:]FILE[:VALUES], where SPACE is native, mni, template or a "
+          "model file, and VALUES are labels such as 17,53 or a probability such as 0.25.",
+          text);
+    }
+    spec.space = known ? static_cast<Space>(*known + 1) : Space::model;
+    if (!known) spec.model = space;
+  }
+  spec.file = rest;
+  require_file(spec.file);
+  return spec;
+}
+
+std::string MaskSpec::name() const {
+  const std::string values =
+      threshold ? fmt::to_string(*threshold) : fmt::to_string(fmt::join(labels, ","));
+  return file.filename().string() + (values.empty() ? "" : ':' + values);
+}
+
+MaskFile read_mask(const MaskSpec& spec) {
+  const std::string name = spec.file.string();
+  MaskFile mask{read_nifti_image(spec.file),
+                looks_standard(spec.file, NiftiReader(spec.file).header())};
+  const Eigen::ArrayXf values = mask.region.array().isFinite().select(mask.region.array(), 0);
+  auto inside = mask.region.array();
+  // The margins forgive the rounding of a scaled integer file.
+  const bool shares = values.minCoeff() > -0.01F && values.maxCoeff() < 1.01F;
+  if (spec.threshold && !shares && (values.minCoeff() < 0 || values.maxCoeff() > 100.5F)) {
+    throw Error(
+        "{}: its values are neither probabilities nor percentages, so it takes no threshold.",
+        name);
+  }
+  const double least =
+      spec.threshold ? *spec.threshold * (shares ? 1 : 100) : (shares ? 0.5 : 1e-6);
+  inside = (values.abs() >= static_cast<float>(least)).cast<float>();
+  if (!spec.labels.empty()) inside.setZero();
+  for (const int label : spec.labels) {
+    const auto labelled = (values - static_cast<float>(label)).abs() < 0.01F;
+    if (!labelled.any())
+      throw Error("{}: no voxel has the label {}. Check the atlas's list.", name, label);
+    inside = labelled.select(1, inside);
+  }
+  if (inside.maxCoeff() == 0) {
+    throw Error("{}: the mask is empty. Its voxels must be non-zero, or probabilities from {}.",
+                name, spec.threshold.value_or(0.5));
+  }
   return mask;
 }
 

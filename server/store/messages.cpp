@@ -1,20 +1,17 @@
 #include "store/messages.hpp"
 
 #include "base/error.hpp"
+#include "store/fields.hpp"
 
 namespace boldloop {
 namespace {
 
-using AffineRows = Eigen::Matrix<double, 3, 4, Eigen::RowMajor>;
-
-template <typename Values>
-void fill(google::protobuf::RepeatedField<double>* field, const Values& values) {
-  field->Add(values.data(), values.data() + values.size());
-}
+using fields::AffineRows;
+using fields::fill;
 
 static_assert(static_cast<int>(Status::ok) == v1::STATUS_OK &&
               static_cast<int>(Status::refused) == v1::STATUS_REFUSED &&
-              static_cast<int>(Refusal::Cause::other_head) == v1::Refusal::CAUSE_OTHER_HEAD &&
+              static_cast<int>(Refusal::Cause::lesion) == v1::Refusal::CAUSE_LESION &&
               static_cast<int>(Encoding::Type::float32) + 1 == v1::Volume::TYPE_FLOAT32);
 
 }  // namespace
@@ -38,11 +35,34 @@ Grid from_message(const v1::Grid& message) {
   return grid;
 }
 
+v1::Contrast contrast_message(const Acquisition& acquisition) {
+  v1::Contrast message;
+  message.set_echo_time_ms(acquisition.echo_time_ms);
+  if (!acquisition.phase_encoding.isZero())
+    fill(message.mutable_phase_encoding(), acquisition.phase_encoding);
+  message.set_has_polarity(acquisition.has_polarity);
+  return message;
+}
+
+Acquisition acquisition_of(double repetition_time_s, const v1::Contrast& contrast) {
+  const int count = contrast.phase_encoding_size();
+  const Vec3 direction = count == 3 ? Vec3(contrast.phase_encoding().data()) : Vec3::Zero();
+  if ((count != 0 && count != 3) || !direction.allFinite() ||
+      !std::isfinite(contrast.echo_time_ms()) || contrast.echo_time_ms() < 0) {
+    throw Error(
+        "the contrast needs an echo time from 0, and three numbers or none for its phase "
+        "encoding.");
+  }
+  return {repetition_time_s, contrast.echo_time_ms(), direction.normalized(),
+          contrast.has_polarity()};
+}
+
 v1::RunStart to_message(const RunInfo& info) {
   v1::RunStart message;
   message.set_study(info.study);
   *message.mutable_grid() = to_message(info.grid);
-  message.set_repetition_time_s(info.repetition_time_s);
+  message.set_repetition_time_s(info.acquisition.repetition_time_s);
+  *message.mutable_contrast() = contrast_message(info.acquisition);
   return message;
 }
 
@@ -56,7 +76,7 @@ RunInfo from_message(const v1::RunStart& message) {
     throw Error("the study token is longer than {} bytes.", kLongestStudy);
   }
   return {.grid = from_message(message.grid()),
-          .repetition_time_s = message.repetition_time_s(),
+          .acquisition = acquisition_of(message.repetition_time_s(), message.contrast()),
           .study = message.study()};
 }
 
@@ -95,6 +115,7 @@ v1::Alignment to_message(const Alignment& alignment) {
   message.set_similarity(alignment.similarity);
   message.set_gain(alignment.gain);
   message.set_retained_weight(alignment.retained_weight);
+  message.set_lesion_weight(alignment.lesion_weight);
   if (alignment.refusal) *message.mutable_refusal() = to_message(*alignment.refusal);
   return message;
 }

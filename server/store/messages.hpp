@@ -12,6 +12,10 @@ v1::Grid to_message(const Grid& grid);
 /// Throws if the grid is not usable.
 Grid from_message(const v1::Grid& message);
 
+v1::Contrast contrast_message(const Acquisition& acquisition);
+/// Throws if the contrast is not usable.
+Acquisition acquisition_of(double repetition_time_s, const v1::Contrast& contrast);
+
 v1::RunStart to_message(const RunInfo& info);
 /// Throws if grid, TR or study token is not usable.
 RunInfo from_message(const v1::RunStart& message);

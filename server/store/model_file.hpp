@@ -18,10 +18,13 @@ struct ModelFile {
   std::string bytes;
 };
 
-/// Atomically.
+/// Atomically, and stamped with the time and our version.
 void write_model(const Path& path, const Model& model, const v1::Provenance& provenance);
 
 /// Throws unless the file is whole and consistent.
 ModelFile read_model(const Path& path);
+
+/// The same, but also throws if the model cannot decode anyone as it is.
+ModelFile read_usable_model(const Path& path);
 
 }  // namespace boldloop

@@ -6,48 +6,20 @@
 
 #include "base/error.hpp"
 #include "store/class_names.hpp"
-#include "store/messages.hpp"
+#include "store/fields.hpp"
+#include "store/space_message.hpp"
 
 namespace boldloop {
 namespace {
 
-using google::protobuf::RepeatedField;
+using fields::fill;
+using fields::numbers;
+using fields::require;
+using fields::rises_below;
 
 constexpr double kWidestSmoothingMm = 50;
 
-template <typename Field, typename Values>
-void fill(Field* field, const Values& values) {
-  field->Add(values.data(), values.data() + values.size());
-}
-
-void require(bool holds, std::string_view part) {
-  if (!holds) throw Error("its {} cannot be used. Train the model again.", part);
-}
-
 bool is_positive(double number) { return std::isfinite(number) && number > 0; }
-
-template <typename Scalar>
-Eigen::ArrayX<Scalar> numbers(const RepeatedField<Scalar>& field, std::size_t count,
-                              std::string_view part) {
-  const auto values = Eigen::ArrayX<Scalar>::Map(field.data(), field.size());
-  require(std::cmp_equal(field.size(), count) && values.allFinite(), part);
-  return values;
-}
-
-bool rises_below(const RepeatedField<std::uint32_t>& field, std::size_t limit) {
-  return field.empty() || (*field.rbegin() < limit &&
-                           std::ranges::adjacent_find(field, std::greater_equal()) == field.end());
-}
-
-std::shared_ptr<const ModelSpace> space_of(const v1::Model& message) {
-  auto space = std::make_shared<ModelSpace>();
-  space->reference = Image(from_message(message.grid()));
-  const std::size_t voxels = space->reference.values.size();
-  space->reference.array() = numbers(message.reference(), voxels, "reference image");
-  require(!message.mask().empty() && rises_below(message.mask(), voxels), "mask");
-  space->mask.assign(message.mask().begin(), message.mask().end());
-  return space;
-}
 
 void read_maps(const v1::Model& message, Model& model) {
   const std::set<std::uint32_t> distinct(message.selected().begin(), message.selected().end());
@@ -105,9 +77,7 @@ Head head_of(const v1::Head& message, int maps, int classes) {
 
 v1::Model to_message(const Model& model) {
   v1::Model message;
-  *message.mutable_grid() = to_message(model.space->reference.grid);
-  fill(message.mutable_reference(), model.space->reference.values);
-  fill(message.mutable_mask(), model.space->mask);
+  put_space(*model.space, message);
   message.set_smoothing_fwhm_mm(model.smoothing_fwhm_mm);
   fill(message.mutable_selected(), model.selected);
   fill(message.mutable_voxel_scales(), model.voxel_scales);
@@ -141,7 +111,7 @@ v1::Model to_message(const Model& model) {
 }
 
 Model from_message(const v1::Model& message) {
-  Model model{.space = space_of(message),
+  Model model{.space = std::make_shared<ModelSpace>(space_of(message)),
               .smoothing_fwhm_mm = message.smoothing_fwhm_mm(),
               .drift_time_constant_s = message.drift_filter().time_constant_s(),
               .persistence_s = message.persistence_s(),

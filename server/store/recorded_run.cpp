@@ -9,6 +9,7 @@
 #include "scanner/nifti_source.hpp"
 #include "scanner/recorded_export.hpp"
 #include "store/bids.hpp"
+#include "store/sidecar.hpp"
 
 namespace boldloop {
 namespace {
@@ -23,11 +24,12 @@ std::optional<double> as_seconds(double stated, const Path& path) {
   return stated / 1000;
 }
 
-double repetition_time_of(const Path& path, const NiftiHeader& header, const RunOptions& options) {
+double repetition_time_of(const Path& path, const NiftiHeader& header,
+                          std::optional<double> sidecar, const RunOptions& options) {
   if (options.exports.repetition_time_s) return *options.exports.repetition_time_s;
   // Many programs write a step of 1 without a unit when they do not know it.
   const bool header_knows = header.has_time_unit || header.time_step != 1;
-  const auto sidecar = sidecar_repetition_time(path);
+
   const auto seconds = as_seconds(sidecar.value_or(header_knows ? header.time_step : 0), path);
   if (!seconds) {
     if (options.fallback_tr_s) return *options.fallback_tr_s;
@@ -69,10 +71,10 @@ class ExportSource : public VolumeSource {
 RecordedRun open_export(const Path& path, const RunOptions& options) {
   const auto run =
       std::make_shared<RecordedExport>(read_export(path, options.exports, options.series));
-  if (!RunInfo::is_plausible_tr(run->info.repetition_time_s)) {
+  if (!RunInfo::is_plausible_tr(run->info.acquisition.repetition_time_s)) {
     if (!options.fallback_tr_s)
       throw Error("{}: its files give no usable TR. Give it in seconds with --tr.", path.string());
-    run->info.repetition_time_s = *options.fallback_tr_s;
+    run->info.acquisition.repetition_time_s = *options.fallback_tr_s;
   }
   return {.path = path.has_filename() ? path : path.parent_path(),
           .name = run->name,
@@ -92,11 +94,12 @@ RecordedRun open_run(const Path& path, const RunOptions& options) {
     throw Error("{}: it holds one volume of {}, but a run is a 4D image. Give the whole series.",
                 path.string(), header.grid.shape());
   }
+  Acquisition acquisition = read_sidecars(path, header.grid);
+  double& tr_s = acquisition.repetition_time_s;
+  tr_s = repetition_time_of(path, header, tr_s != 0 ? std::optional(tr_s) : std::nullopt, options);
   return {.path = path,
           .name = path.filename().string(),
-          .info = {.grid = header.grid,
-                   .repetition_time_s = repetition_time_of(path, header, options),
-                   .study = study_of(path)},
+          .info = {.grid = header.grid, .acquisition = acquisition, .study = study_of(path)},
           .volume_count = header.volume_count,
           .open = [path] { return std::make_unique<NiftiSource>(path); }};
 }

@@ -19,7 +19,7 @@ std::vector<Event> read_volume_labels(const Path& path, const RecordedRun& run, 
         path.string(), table.rows().size(), run.volume_count);
   }
   std::vector<Event> events;
-  const double tr_s = run.info.repetition_time_s;
+  const double tr_s = run.info.acquisition.repetition_time_s;
   for (const Table::Row& row : table.rows()) {
     Event event{static_cast<double>(events.size()) * tr_s - delay_s, tr_s};
     const double value = table.number(row, 0).value_or(kCensored);

@@ -45,3 +45,52 @@ def mean_distance_mm(first, second, volume, affine):
     points = nib.affines.apply_affine(affine, np.argwhere(volume > volume.mean()))
     moved = [nib.affines.apply_affine(transform, points) for transform in (first, second)]
     return np.linalg.norm(moved[0] - moved[1], axis=1).mean()
+
+
+def brain_of(volume):
+    """The largest bright part of an EPI volume, against the local level; opened and filled."""
+    brain = volume > 0.3 * np.percentile(volume, 98)
+    for _ in range(3):
+        level = ndimage.gaussian_filter(volume * brain, 5)
+        level /= ndimage.gaussian_filter(brain.astype(float), 5) + 1e-9
+        bright = volume > 0.5 * np.maximum(level, level.max() / 5)
+        parts, _ = ndimage.label(ndimage.binary_erosion(bright, iterations=2, border_value=1))
+        core = parts == np.argmax(np.bincount(parts.ravel())[1:]) + 1
+        brain = ndimage.binary_dilation(core, iterations=3) & bright
+    return np.stack([ndimage.binary_fill_holes(each) for each in np.moveaxis(brain, 2, 0)], axis=2)
+
+
+def sample(volume, affine, points, order=1):
+    """Interpolates at world positions, whose last axis holds x, y and z."""
+    indices = nib.affines.apply_affine(np.linalg.inv(affine), points)
+    return ndimage.map_coordinates(volume, np.moveaxis(indices, -1, 0), order=order)
+
+
+def positions(shape, affine):
+    return nib.affines.apply_affine(affine, np.moveaxis(np.indices(shape[:3]), 0, -1))
+
+
+def field_targets(path):
+    """Where an ITK displacement field leads each of its voxels, in RAS."""
+    field, affine = load(path)
+    return positions(field.shape, affine) + field[:, :, :, 0] * [-1, -1, 1]
+
+
+def smooth_shifts(shape, affine, seed, rms_mm=4.0, sigma_mm=15.0):
+    noise = np.random.default_rng(seed).normal(size=(*shape, 3))
+    sigma = [*(sigma_mm / nib.affines.voxel_sizes(affine)), 0]
+    shifts = ndimage.gaussian_filter(noise, sigma, mode="wrap")
+    shifts -= shifts.mean(axis=(0, 1, 2))
+    return shifts * rms_mm / np.sqrt(np.mean(np.sum(shifts**2, axis=3)))
+
+
+def least_jacobian(targets, affine, mask):
+    slopes = np.stack(np.gradient(targets, axis=(0, 1, 2)), axis=-1)
+    return (np.linalg.det(slopes[mask]) / np.linalg.det(affine)).min()
+
+
+def overlap(targets, fixed_mask, moving_mask, moving_affine):
+    """Dice's coefficient, over what the moving image's field of view holds."""
+    carried = sample(moving_mask.astype(float), moving_affine, targets) > 0.5
+    in_view = sample(np.ones(moving_mask.shape), moving_affine, targets) > 0.5
+    return 2 * (carried & fixed_mask).sum() / (carried.sum() + (fixed_mask & in_view).sum())

@@ -61,7 +61,7 @@ TEST_CASE("every real NIfTI variant reads as its reference says") {
     const std::vector<Image> images = read_all(path);
     check_against(images, entry.value());
     if (images.size() > 1) {
-      CHECK(open_run(path).info.repetition_time_s == 2);
+      CHECK(open_run(path).info.acquisition.repetition_time_s == 2);
     } else {
       CHECK_THAT(error_of([&] { open_run(path); }), says("a run is a 4D image"));
     }
@@ -83,7 +83,7 @@ TEST_CASE("a NIfTI file cut anywhere is refused by name") {
 TEST_CASE("the TR comes from the nearest sidecar and is never guessed") {
   const TemporaryFolder folder;
   const Path run = write_run(folder / "sub-1/func/sub-1_task-a_run-1_bold.nii", 0.8);
-  const auto tr = [&] { return open_run(run).info.repetition_time_s; };
+  const auto tr = [&] { return open_run(run).info.acquisition.repetition_time_s; };
   CHECK(tr() == 0.8);
   write_text(folder / "dataset_description.json", "{}");
   write_text(folder / "task-b_bold.json", R"({"RepetitionTime": 3})");
@@ -96,7 +96,8 @@ TEST_CASE("the TR comes from the nearest sidecar and is never guessed") {
 
   const Path untimed = write_run(folder / "untimed.nii", 0);
   CHECK_THAT(error_of([&] { open_run(untimed); }), says("--tr"));
-  CHECK(open_run(untimed, {.exports = {.repetition_time_s = 1.2}}).info.repetition_time_s == 1.2);
+  CHECK(open_run(untimed, {.exports = {.repetition_time_s = 1.2}})
+            .info.acquisition.repetition_time_s == 1.2);
 }
 
 TEST_CASE("events files are found by BIDS inheritance and never from another run") {

@@ -34,6 +34,14 @@ void allow_other_head(const Endpoint& endpoint, const std::string& session,
   call(endpoint, &Stub::AllowOtherHead, request);
 }
 
+void allow_phase_encoding(const Endpoint& endpoint, const std::string& session,
+                          const std::string& reason) {
+  v1::AllowPhaseEncodingRequest request;
+  request.set_session(session);
+  request.set_reason(reason);
+  call(endpoint, &Stub::AllowPhaseEncoding, request);
+}
+
 void close_session(const Endpoint& endpoint, const std::string& session) {
   v1::CloseSessionRequest request;
   request.set_session(session);

@@ -59,6 +59,26 @@ void require_known_ge_sequence(const Item& file) {
   }
 }
 
+/// The standard gives only the axis. Of the vendors, only Siemens's polarity is read.
+void read_phase_encoding(const Item& file, Series& series) {
+  const auto group = [&](Tag tag) {
+    const Item own = file[kFrameGroups][tag];
+    const Item either = own ? own : file[kSharedGroups][tag];
+    return either ? either : file;
+  };
+  const std::string axis = group(kFieldOfViewGroup).text(kPhaseEncodingAxis);
+  const std::vector<double> directions = group(kOrientationGroup).numbers(kOrientation);
+  if (directions.size() != 6 || (axis != "ROW" && !axis.starts_with("COL"))) return;
+  std::optional<double> positive = group(kXaImageGroup).number(kXaPhasePositive);
+  const auto stated =
+      csa_numbers(file.bytes(kSiemensImageHeader), "PhaseEncodingDirectionPositive");
+  if (!stated.empty()) positive = stated[0];
+  const Vec3 lps = Vec3(&directions[axis == "ROW" ? 0 : 3]).normalized() * (positive == 0 ? -1 : 1);
+  if (!lps.allFinite()) return;
+  series.phase_encoding = lps.cwiseProduct(Vec3(-1, -1, 1));
+  series.has_polarity = positive.has_value();
+}
+
 }  // namespace
 
 void require_original_epi(const Item& file) {
@@ -110,6 +130,7 @@ Series series_of(const Item& file, const SiemensProtocol& protocol) {
   series.planned_volumes =
       protocol.exists() ? protocol.count("lRepetitions") + 1
                         : std::max(file.count(kTemporalPositions), file.count(kPhilipsDynamics));
+  read_phase_encoding(file, series);
   series.doubt = doubt_about(file, series.planned_volumes);
   return series;
 }

@@ -17,26 +17,13 @@
 namespace boldloop::dicom {
 namespace {
 
-constexpr std::array kPrivateTags{kSiemensImageHeader,
-                                  kSiemensSeriesHeader,
-                                  kSiemensMosaicSlices,
-                                  kXaSeriesGroup,
-                                  kXaProtocol,
-                                  kXaImageGroup,
-                                  kXaImageType,
-                                  kGeEchoes,
-                                  kGeSequence,
-                                  kGeResearchEchoes,
-                                  kGeSlices,
-                                  kGeComponent,
-                                  kGeGroupDelay,
-                                  kPhilipsSlices,
-                                  kPhilipsTechnique,
-                                  kPhilipsDynamics,
-                                  kPhilipsScale,
-                                  kPhilipsFrameGroup,
-                                  kUihSlices,
-                                  kUihSliceItems};
+constexpr std::array kPrivateTags{kSiemensImageHeader, kSiemensSeriesHeader, kSiemensMosaicSlices,
+                                  kXaSeriesGroup,      kXaProtocol,          kXaImageGroup,
+                                  kXaImageType,        kXaPhasePositive,     kGeEchoes,
+                                  kGeSequence,         kGeResearchEchoes,    kGeSlices,
+                                  kGeComponent,        kGeGroupDelay,        kPhilipsSlices,
+                                  kPhilipsTechnique,   kPhilipsDynamics,     kPhilipsScale,
+                                  kPhilipsFrameGroup,  kUihSlices,           kUihSliceItems};
 
 void prepare_once() {
   OFLog::configure(OFLogger::OFF_LOG_LEVEL);

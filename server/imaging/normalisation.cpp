@@ -1,0 +1,114 @@
+#include "imaging/normalisation.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "/tmp/knob.hpp"
+#include "imaging/brain_pair.hpp"
+#include "imaging/masks.hpp"
+#include "imaging/poses.hpp"
+
+namespace boldloop {
+namespace {
+
+constexpr double kCoarseMm = 10;
+constexpr double kSmallestBrainL = 0.15;
+
+/// Left to right is the one extent that slabs and dropout leave whole.
+double width_of(const Brain& brain) {
+  const Eigen::ArrayXf x = Points(brain.mask.grid, voxels_above(brain.mask, 0.5F)).matrix().col(0);
+  return std::sqrt((x - x.mean()).square().mean());
+}
+
+/// Outlines alone cannot tell a nod from a difference in shape, so the interior chooses among them.
+Affine find_pose(const Brain& fixed, const Brain& moving, bool rigid) {
+  const Affine scaling(
+      Eigen::Scaling(rigid ? 1.0 : std::clamp(width_of(moving) / width_of(fixed), 0.7, 1.4)));
+  const Image fixed_outline = outline(fixed.moved(scaling).mask);
+  const Image moving_outline = outline(moving.mask);
+  const BrainPair pair(fixed, moving, kCoarseMm);
+  Affine best = Affine::Identity();
+  double most = -1;
+  for (const Rigid& start : starting_poses(fixed_outline, moving_outline)) {
+    const Warp pose(search_rigid(fixed_outline, moving_outline, start) * scaling);
+    const double merit = std::abs(pair.similarity(pose)) + 3 * pair.overlap(pose);
+    if (merit > most) std::tie(most, best) = std::tuple(merit, pose.affine());
+  }
+  return best;
+}
+
+std::string failure_of(const Normalisation& result) {
+  constexpr double kLeastSimilarity = 0.25;
+  constexpr double kLeastOverlap = 0.25;
+  constexpr double kMostStretch = 1.6;
+  const Vec3 stretch = result.fixed_to_moving.affine().linear().colwise().norm();
+  if (result.overlap < kLeastOverlap) {
+    return fmt::format("it shows only {:.0f}% of the brain", 100 * result.overlap);
+  }
+  if (result.similarity < kLeastSimilarity) {
+    return fmt::format("its anatomy matches with a similarity of {:.2f}, where {} is needed",
+                       result.similarity, kLeastSimilarity);
+  }
+  if (stretch.maxCoeff() > kMostStretch || stretch.minCoeff() < 1 / kMostStretch) {
+    return fmt::format("it would be scaled by {:.2f} to {:.2f}, which no two brains need",
+                       stretch.minCoeff(), stretch.maxCoeff());
+  }
+  return result.least_jacobian > 0 ? "" : "the warp folds the brain onto itself";
+}
+
+}  // namespace
+
+Warp refine(const Brain& fixed, const Brain& moving, const Affine& start, Freedom freedom) {
+  const bool rigid = freedom == Freedom::rigid;
+  const BrainPair coarse(fixed, moving, kCoarseMm);
+  const BrainPair middle(fixed, moving, 6.5);
+  const auto linear = [&](float sign) {
+    return Warp(middle.search(coarse.search(start, sign, rigid), sign, rigid));
+  };
+  const Warp alike = linear(1);
+  const Warp opposite = linear(-1);
+  const float sign = middle.similarity(alike) >= -middle.similarity(opposite) ? 1 : -1;
+  Warp warp = sign > 0 ? alike : opposite;
+  if (freedom != Freedom::nonlinear) return warp;
+  const BrainPair fine(fixed, moving, knob("FI", 4.5));
+  for (const auto& [pair, rounds] :
+       {std::pair{&coarse, knob("R1", 3)}, {&middle, knob("R2", 5)}, {&fine, knob("R3", 4)}}) {
+    for (int round = 0; round < rounds; ++round) warp = pair->deform(warp, sign);
+  }
+  return warp;
+}
+
+Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving) {
+  const Grid& grid = fixed.image.grid;
+  const VoxelList own = voxels_above(fixed.mask, 0.5F);
+  const Resampled moved = resample(moving.image, grid, fixed_to_moving);
+  Image shared = resample(moving.known, grid, fixed_to_moving).zero_outside();
+  shared.array() *= fixed.known.array() * (moved.image.array() > 0).cast<float>();
+  std::vector<float> ratios;
+  for (const auto voxel : own) {
+    if (shared.values[voxel] > 0.9F && fixed.image.values[voxel] > 0) {
+      ratios.push_back(moved.image.values[voxel] / fixed.image.values[voxel]);
+    }
+  }
+  Normalisation result{
+      .similarity = std::abs(BrainPair(fixed, moving, 4).similarity(fixed_to_moving)),
+      .overlap = moved.inside.array()(own).mean(),
+      .least_jacobian = fixed_to_moving.least_jacobian(grid, own),
+      .gain = ratios.empty() ? 1 : median(ratios)};
+  result.fixed_to_moving = std::move(fixed_to_moving);
+  result.failure = failure_of(result);
+  return result;
+}
+
+Normalisation normalise(const Brain& fixed, const Brain& moving, Freedom freedom) {
+  for (const Brain* brain : {&fixed, &moving}) {
+    if (brain->mask.grid.thin_axis() || brain->litres() < kSmallestBrainL) {
+      return {.failure = "it shows too little of a brain to be compared with another person's"};
+    }
+  }
+  const Affine pose = find_pose(fixed, moving, freedom == Freedom::rigid);
+  return judge(fixed, moving, refine(fixed, moving, pose, freedom));
+}
+
+}  // namespace boldloop

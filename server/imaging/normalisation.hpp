@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "imaging/brain.hpp"
+#include "imaging/linear_search.hpp"
+#include "imaging/warp.hpp"
+
+/// Registration between people, and between contrasts. All of it runs on the calling thread.
+namespace boldloop {
+
+struct Normalisation {
+  Warp fixed_to_moving;
+  /// The correlation of anatomical detail inside the brain.
+  double similarity = 0;
+  /// The share of the fixed brain that the moving image shows.
+  double overlap = 0;
+  double least_jacobian = 1;
+  /// The moving brain's intensity divided by the fixed one's.
+  double gain = 1;
+  /// Why it must not be used; empty if it may.
+  std::string failure;
+};
+
+/// Finds the pose, then the affine transform, then the nonlinear warp, as far as `freedom` goes.
+Normalisation normalise(const Brain& fixed, const Brain& moving,
+                        Freedom freedom = Freedom::nonlinear);
+
+/// Goes on from a transform that is within about a centimetre.
+Warp refine(const Brain& fixed, const Brain& moving, const Affine& start, Freedom freedom);
+
+/// Measures a warp, wherever it came from.
+Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving);
+
+}  // namespace boldloop

@@ -1,0 +1,135 @@
+#include "offline/group/database.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "imaging/masks.hpp"
+#include "imaging/nifti_reader.hpp"
+#include "offline/group/person_step.hpp"
+#include "offline/group/template_store.hpp"
+#include "offline/group/work_files.hpp"
+
+namespace boldloop {
+namespace {
+
+namespace fs = std::filesystem;
+
+void process_people(Database& database, const Path& folder, const ExecutorOptions& executor) {
+  std::vector<Path> waiting;
+  std::vector<std::string> names;
+  for (const Cohort::Member& person : database.cohort.people) {
+    const Path own = database.entries
+                         .emplace_back(Database::Entry{static_cast<int>(database.entries.size()),
+                                                       folder / key_of(person.job)})
+                         .folder;
+    if (is_done(own)) continue;
+    fs::create_directories(own);
+    write_work_file(own / "job", person.job);
+    waiting.push_back(own);
+    names.push_back(person.name);
+  }
+  log::info("{} of {} people are done already{}", database.entries.size() - waiting.size(),
+            database.entries.size(), names.empty() ? "" : "; to do: " + listed(names));
+  run_steps(waiting, executor);
+  for (Database::Entry& entry : database.entries)
+    entry.result = read_work_file<v1::PersonResult>(entry.folder / "result");
+}
+
+void rule_on_people(Database& database) {
+  constexpr double kLeastShareOfMedian = 0.6;
+  std::vector<float> similarities;
+  similarities.reserve(database.entries.size());
+  for (const Database::Entry& entry : database.entries)
+    similarities.push_back(static_cast<float>(entry.result.similarity()));
+  const double usual = median(similarities);
+  Cohort& cohort = database.cohort;
+  std::map<std::string, std::string> seen;
+  for (Database::Entry& entry : database.entries) {
+    const Cohort::Member& person = cohort.people[entry.person];
+    std::string failure = entry.result.failure();
+    if (failure.empty() && entry.result.similarity() < kLeastShareOfMedian * usual) {
+      failure =
+          fmt::format("normalisation is poor: a similarity of {:.2f}, where the median is {:.2f}.",
+                      entry.result.similarity(), usual);
+    }
+    for (int i = 0; i < entry.result.runs_size() && failure.empty(); ++i) {
+      const RecordedRun& run = cohort.data.runs[person.runs[i]];
+      std::string why = entry.result.runs(i).failure();
+      if (why.empty() && !seen.try_emplace(entry.result.runs(i).hash(), run.path).second) {
+        why = fmt::format("it has the same voxels as {}.", seen[entry.result.runs(i).hash()]);
+      }
+      if (why.empty()) {
+        entry.usable.push_back(i);
+      } else {
+        cohort.exclude({person.name, run.name, why});
+      }
+    }
+    if (entry.usable.empty())
+      cohort.exclude({person.name, "", failure.empty() ? "no run is left." : failure});
+  }
+}
+
+std::optional<Warp> mni_warp(const ModelSpace& space, const DatabaseOptions& options) {
+  constexpr int kMniCode = 4;
+  const Path& given = options.space.file;
+  const Path& mni = options.mask.mni;
+  if (!mni.empty()) {
+    require_file(mni);
+    return !given.empty() && fs::equivalent(given, mni) ? Warp()
+                                                        : find_mni_warp(mni, space.brain());
+  }
+  const bool named = folded(given.filename().string()).find("mni") != std::string::npos;
+  if (named || (is_nifti_name(given) && NiftiReader(given).header().space_code == kMniCode))
+    return Warp();
+  return std::nullopt;
+}
+
+}  // namespace
+
+Indices Database::included() const {
+  Indices people;
+  for (const Entry& entry : entries) {
+    if (!entry.usable.empty()) people.push_back(entry.person);
+  }
+  return people;
+}
+
+Indices Database::runs_of(int person) const {
+  return pick(cohort.people[person].runs, entries[person].usable);
+}
+
+Database prepare_database(Cohort cohort, const DatabaseOptions& options) {
+  if (cohort.people.size() < 2)
+    throw Error("a group needs two people, but has {}. For one person, use train.",
+                cohort.people.size());
+  if (fs::create_directories(options.work)) fs::permissions(options.work, fs::perms::owner_all);
+  Database database{.cohort = std::move(cohort)};
+  const Path folder =
+      provide_template(database.cohort, options.space, fs::canonical(options.work), database.group);
+
+  // Before the long part, so that a mistake in a mask costs no time.
+  ModelSpace space = database.group.space;
+  space.from_mni = mni_warp(space, options);
+  database.masks = place_masks(space, options.mask);
+  const VoxelList& whole = database.group.space.mask;
+  for (const auto voxel : space.mask)
+    database.columns.push_back(
+        static_cast<int>(std::ranges::lower_bound(whole, voxel) - whole.begin()));
+
+  process_people(database, folder, options.executor);
+  rule_on_people(database);
+  for (const int person : database.included()) {
+    for (const int run : database.runs_of(person)) {
+      Acquisition acquisition = database.cohort.data.runs[run].info.acquisition;
+      if (database.cohort.people[person].job.mirrored()) acquisition.phase_encoding.x() *= -1;
+      space.add_acquisition(acquisition);
+    }
+  }
+  database.space = std::make_shared<ModelSpace>(std::move(space));
+  return database;
+}
+
+}  // namespace boldloop

@@ -1,0 +1,21 @@
+#include "pipeline/model_space.hpp"
+
+#include <algorithm>
+
+namespace boldloop {
+
+Brain ModelSpace::brain() const {
+  if (!group) return Brain::of(reference);
+  Brain result{.image = reference, .mask = reference, .known = Image(reference.grid, 1)};
+  result.mask.array() = (reference.array() > 0).cast<float>();
+  result.known.array()(group->unseen) = 0;
+  return result;
+}
+
+void ModelSpace::add_acquisition(const Acquisition& acquisition) {
+  if (std::ranges::count(acquisitions, acquisition.description(), &Acquisition::description) == 0) {
+    acquisitions.push_back(acquisition);
+  }
+}
+
+}  // namespace boldloop

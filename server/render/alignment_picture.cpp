@@ -1,0 +1,75 @@
+#include "render/alignment_picture.hpp"
+
+#include <algorithm>
+
+#include "imaging/masks.hpp"
+#include "imaging/smoothing.hpp"
+#include "render/png.hpp"
+
+namespace boldloop {
+namespace {
+
+constexpr int kSide = 136;
+constexpr int kCuts = 6;
+constexpr int kWidth = kCuts * kSide;
+
+/// The world position of each pixel: a sagittal cut, a coronal one, and four axial ones.
+Points pixels_in(const Eigen::AlignedBox3d& box) {
+  const double pixel_mm = 1.12 * box.sizes().maxCoeff() / kSide;
+  Eigen::MatrixX3f points(kWidth * kSide, 3);
+  for (int pixel = 0; pixel < points.rows(); ++pixel) {
+    const int cut = pixel % kWidth / kSide;
+    const int row = pixel / kWidth;
+    const double across = (pixel % kSide - kSide / 2.0) * pixel_mm;
+    const double up = (kSide / 2.0 - row) * pixel_mm;
+    Vec3 offset(across, up, box.sizes().z() * 0.16 * (cut - 3.4));
+    if (cut == 0) offset = {-8, across, up};
+    if (cut == 1) offset = {across, 0, up};
+    points.row(pixel) = (box.center() + offset).cast<float>();
+  }
+  return Points(points);
+}
+
+Eigen::ArrayXf values_at(const Points& points, const Image& image) {
+  Eigen::ArrayXf values(points.size());
+  Eigen::ArrayXf inside(points.size());
+  points.sample(image, Affine::Identity(), span_of(values), span_of(inside));
+  return values * (inside > 0).cast<float>();
+}
+
+/// From 0 to 1, with coil shading halved so that the middle of the brain shows.
+Eigen::ArrayXf greys_at(const Points& points, Image image) {
+  image.array() = image.array().isFinite().select(image.array().max(0), 0);
+  const VoxelList head = voxels_above(image, image.array().mean());
+  if (head.empty()) return Eigen::ArrayXf::Zero(points.matrix().rows());
+  const float usual = image.array()(head).mean();
+  const Image level = weighted_blur(image, indicator(image.grid, head), 15);
+  image.array() /= 1.7F * (0.7F * level.array().max(usual / 2) + 0.3F * usual);
+  return values_at(points, image).min(1);
+}
+
+}  // namespace
+
+std::string alignment_picture(const Brain& standard, const Image& scan, const Image& known,
+                              const Warp& to_scan) {
+  const Points points =
+      pixels_in(Points(standard.mask.grid, voxels_above(standard.mask, 0.5F)).bounds());
+  const Points carried = to_scan(points);
+  const Eigen::ArrayX<bool> brain = values_at(points, standard.mask) > 0.5F;
+  const Eigen::ArrayXf trusted = values_at(carried, known);
+  std::vector<std::uint8_t> rgb;
+  const auto add = [&](const Eigen::Array3f& colour) {
+    for (const float channel : colour) rgb.push_back(static_cast<std::uint8_t>(255 * channel));
+  };
+  for (const float grey : greys_at(points, standard.image)) add(Eigen::Array3f::Constant(grey));
+  const Eigen::ArrayXf greys = greys_at(carried, scan);
+  for (Eigen::Index i = 0; i < greys.size(); ++i) {
+    const bool edge = i > kWidth && (brain[i] != brain[i - 1] || brain[i] != brain[i - kWidth]);
+    Eigen::Array3f colour = Eigen::Array3f::Constant(greys[i]);
+    if (brain[i] && trusted[i] < 0.5F) colour = 0.6F * colour + Eigen::Array3f(0, 0.1F, 0.4F);
+    add(edge ? Eigen::Array3f(1, 0.55F, 0) : colour);
+  }
+  return encode_png(rgb, kWidth);
+}
+
+}  // namespace boldloop

@@ -1,0 +1,69 @@
+#include "store/participants.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace boldloop {
+namespace {
+
+std::string label_of(std::string_view id) {
+  const std::string name = folded(id);
+  return name.starts_with("sub-") ? name.substr(4) : name;
+}
+
+bool is_same_value(const std::string& cell, const std::string& wanted) {
+  const auto number = parse_number(boost::replace_first_copy(cell, ",", "."));
+  return folded(cell) == folded(wanted) || (number && number == parse_number(wanted));
+}
+
+}  // namespace
+
+Participants::Participants(const Path& path, const std::vector<std::string>& people)
+    : table_(Table::read(path, {"participant_id"})) {
+  const std::size_t column = table_.column("participant_id");
+  for (std::size_t i = 0; i < table_.rows().size(); ++i) {
+    const Table::Row& row = table_.rows()[i];
+    const std::string label = label_of(row.cells[column]);
+    std::vector<std::string> named = people;
+    const bool exact = std::ranges::count(people, label, label_of) > 0;
+    std::erase_if(named, [&](const std::string& person) {
+      return exact ? label_of(person) != label : !is_same_value(label, label_of(person));
+    });
+    if (named.size() > 1) {
+      throw Error("{}, line {}: '{}' could be {}. Write it as its folder is named.", path.string(),
+                  row.line, row.cells[column], listed(named));
+    }
+    if (named.empty()) continue;
+    const auto [first, is_new] = rows_.try_emplace(named.front(), i);
+    if (!is_new && table_.rows()[first->second].cells != row.cells) {
+      throw Error("{}, line {}: {} has another row already. Keep one.", path.string(), row.line,
+                  named.front());
+    }
+  }
+}
+
+std::optional<std::string> Participants::value(const std::string& person,
+                                               const std::string& column) const {
+  return Table::text(table_.rows()[rows_.at(person)], table_.column(column));
+}
+
+bool Participants::meets(const std::string& person, const std::string& condition) const {
+  const std::size_t sign = condition.find('=');
+  if (sign == std::string::npos || sign == 0 || sign + 1 == condition.size()) {
+    throw Error("--select {}: write it as COLUMN=VALUE, or COLUMN=A,B for either.", condition);
+  }
+  const std::string column = trimmed(condition.substr(0, sign));
+  const bool by_id = folded(column) == "participant_id";
+  const std::string cell = value(person, column).value_or("n/a");
+  std::vector<std::string> wanted;
+  boost::split(wanted, condition.substr(sign + 1), boost::is_any_of(","));
+  return std::ranges::any_of(wanted, [&](const std::string& one) {
+    return by_id ? label_of(person) == label_of(trimmed(one)) : is_same_value(cell, trimmed(one));
+  });
+}
+
+}  // namespace boldloop

@@ -1,0 +1,98 @@
+#include "store/sidecar.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "store/bids.hpp"
+
+namespace boldloop {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kMaxSidecarBytes = 16 * kMegabyte;
+constexpr std::string_view kAxes = "ijk";
+
+void read_phase_encoding(const Path& file, const Json& sidecar, const Grid& grid,
+                         Acquisition& into) {
+  for (const char* key : {"PhaseEncodingAxis", "PhaseEncodingDirection"}) {
+    const std::string text =
+        folded(sidecar.value(key, Json()).is_null() ? "" : sidecar[key].get<std::string>());
+    if (text.empty() || text == "n/a") continue;
+    // Older converters wrote x, y and z for the same three axes.
+    const std::size_t axis = std::string_view("ijkxyz").find(text[0]);
+    if (axis == std::string::npos || (text.size() > 1 && text.substr(1) != "-")) {
+      log::warning(
+          "{}: its {} is {:?}, not i, j or k with or without a minus, so it cannot be compared.",
+          file.string(), key, text);
+      into.phase_encoding.setZero();
+      continue;
+    }
+    into.phase_encoding =
+        grid.index_to_world.linear().col(static_cast<int>(axis % 3)).normalized() *
+        (text.size() > 1 ? -1 : 1);
+    into.has_polarity = key == std::string_view("PhaseEncodingDirection");
+  }
+}
+
+void read_one(const Path& file, const Grid& grid, Acquisition& into) {
+  try {
+    const Json sidecar = Json::parse(read_file(file, kMaxSidecarBytes));
+    into.repetition_time_s = sidecar.value("RepetitionTime", into.repetition_time_s);
+    if (const Json echo = sidecar.value("EchoTime", Json()); echo.is_number() && echo > 0) {
+      // No EPI has an echo time of a second, so such a number is in milliseconds.
+      into.echo_time_ms = echo.get<double>() * (echo < 1 ? 1000 : 1);
+    }
+    read_phase_encoding(file, sidecar, grid, into);
+  } catch (const Json::exception& error) {
+    throw Error(
+        "{}: not JSON with RepetitionTime as a number and PhaseEncodingDirection as text ({}). "
+        "Correct the file.",
+        file.string(), error.what());
+  }
+}
+
+}  // namespace
+
+Acquisition read_sidecars(const Path& run, const Grid& grid) {
+  Acquisition acquisition;
+  const std::vector<Path> files = find_sidecars(run);
+  for (auto file = files.rbegin(); file != files.rend(); ++file) read_one(*file, grid, acquisition);
+  return acquisition;
+}
+
+void write_sidecar(const Path& run, const Grid& grid, const Acquisition& acquisition) {
+  const Path path = own_sidecar(run);
+  Json sidecar{{"ConversionSoftware", "boldloop"}};
+  if (std::filesystem::exists(path)) {
+    const Json old = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
+    const auto is_ours = [](const std::string& key) {
+      return key == "ConversionSoftware" || key == "RepetitionTime" || key == "EchoTime" ||
+             key.starts_with("PhaseEncoding");
+    };
+    const auto entries = old.items();
+    if (!old.is_object() || old.value("ConversionSoftware", Json()) != "boldloop" ||
+        !std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
+          return is_ours(entry.key());
+        })) {  // NOLINT(*-use-ranges)
+      log::warning("{}: it is not ours, and is kept. Check that it fits this run.", path.string());
+      return;
+    }
+  }
+  if (acquisition.repetition_time_s > 0) sidecar["RepetitionTime"] = acquisition.repetition_time_s;
+  if (acquisition.echo_time_ms > 0)
+    sidecar["EchoTime"] = std::round(acquisition.echo_time_ms * 1e3) / 1e6;
+  if (!acquisition.phase_encoding.isZero()) {
+    const Vec3 along = grid.index_to_world.linear().colwise().normalized().transpose() *
+                       acquisition.phase_encoding;
+    int axis = 0;
+    along.cwiseAbs().maxCoeff(&axis);
+    sidecar[acquisition.has_polarity ? "PhaseEncodingDirection" : "PhaseEncodingAxis"] =
+        fmt::format("{}{}", kAxes[axis], acquisition.has_polarity && along[axis] < 0 ? "-" : "");
+  }
+  write_file_atomically(path, sidecar.dump(2) + '\n');
+}
+
+}  // namespace boldloop
