@@ -36,7 +36,7 @@ void run(const Arguments& arguments) {
   const Person person = arguments.person.load(grid);
   const Normalisation match = arguments.same_head
                                   ? as_one_head(read_scan(arguments.standard, {}), person.scan)
-                                  : person.normalise_to(standard, freedom_of(arguments.freedom));
+                                  : person.normalise_to(standard, {freedom_of(arguments.freedom)});
   arguments.person.write_picture(standard, person, match.fixed_to_moving);
   if (!match.failure.empty()) {
     throw Error("{}: it does not fit {}: {}. Check that both show a whole brain.",

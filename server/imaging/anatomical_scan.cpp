@@ -74,9 +74,9 @@ AnatomicalScan::AnatomicalScan(const Image& t1, const Brain& epi)
 
 Normalisation AnatomicalScan::normalise(Brain standard, const Brain& epi) const {
   const Affine start =
-      from_epi_ * boldloop::normalise(standard, epi, Freedom::affine).fixed_to_moving.affine();
+      from_epi_ * boldloop::normalise(standard, epi, {Freedom::affine}).fixed_to_moving.affine();
   standard = without_surroundings(std::move(standard));
-  Normalisation result = judge(standard, head_, refine(standard, head_, start, Freedom::nonlinear));
+  Normalisation result = refine(standard, head_, start, {.same_contrast = true});
   result.fixed_to_moving = result.fixed_to_moving.then(from_epi_.inverse());
   return result;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/knob.hpp"
 #include "imaging/demons.hpp"
 #include "imaging/linear_search.hpp"
 #include "imaging/masks.hpp"
@@ -13,13 +12,11 @@ namespace boldloop {
 BrainPair::Layers BrainPair::Layers::of(const Brain& brain, double spacing_mm) {
   constexpr float kFarthestSpreads = 3;
   const Grid& grid = brain.image.grid;
-  const double blur_mm = knob("BL", 0.4) * spacing_mm;
+  const double blur_mm = 0.4 * spacing_mm;
   // The rim is left out: there, partial volumes outshine the anatomy.
   Image core = Blur::gaussian(grid, 2.5, Blur::Edge::repeat)(brain.mask);
-  core.array() =
-      (knob("CA", 3) * (core.array() - knob("CB", 0.66))).max(0).min(1) * brain.known.array();
-  Image interior =
-      weighted_blur(brain.image, core, std::max(knob("SH", 8), knob("SF", 1.2) * spacing_mm));
+  core.array() = (3 * (core.array() - 0.66F)).max(0).min(1) * brain.known.array();
+  Image interior = weighted_blur(brain.image, core, std::max(8.0, 1.2 * spacing_mm));
   interior.array() =
       core.array() * (interior.array() > 0).select(brain.image.array() / interior.array() - 1, 0);
   interior = Blur::gaussian(grid, blur_mm, Blur::Edge::zero)(interior);
@@ -35,8 +32,10 @@ BrainPair::Layers BrainPair::Layers::on(const Grid& grid, const Warp& warp) cons
 }
 
 Image BrainPair::Layers::merged(float sign) const {
+  // More weight on the outline lets a head slide around inside it.
+  constexpr float kOutlineWeight = 2.5;
   Image both = outline;
-  both.array() = knob("OW", 6) * outline.array() + sign * interior.array();
+  both.array() = kOutlineWeight * outline.array() + sign * interior.array();
   return both;
 }
 
@@ -73,21 +72,28 @@ Affine BrainPair::search(const Affine& start, float sign, bool rigid) const {
                        {.start = start,
                         .rigid = rigid,
                         .first_step_mm = spacing_mm / 3,
-                        .last_step_mm = spacing_mm / knob("LS", 40)});
+                        .last_step_mm = spacing_mm / 40});
 }
 
-Warp BrainPair::deform(const Warp& start, float sign) const {
-  const Layers moved = moving_.on(grid(), start);
+Warp BrainPair::deform(Warp warp, float sign, int rounds) const {
+  constexpr int kStepsInRound = 3;
+  constexpr double kElasticityMm = 4;
+  const double fluidity_mm = 4 + 1.8 * grid().spacing_mm()[0];
   const Image fixed = fixed_.merged(1);
-  Image moving = moved.merged(sign);
-  moving.array() +=
-      (1 - fixed_.known.array() * moved.known.array()) * (fixed.array() - moving.array());
-  const Warp step = run_demons(fixed, moving, knob("ST", 3), knob("FL", 10));
-  // Smoothing the whole field keeps it from folding, and carries it across what is unknown.
-  Warp::Shifts shifts = Warp::through(grid(), start(step(Points(grid()))), start.affine()).shifts();
-  for (Image& shift : shifts)
-    shift = Blur::gaussian(grid(), knob("EL", 5), Blur::Edge::repeat)(shift);
-  return Warp(start.affine(), std::move(shifts));
+  const Points all(grid());
+  const Blur elasticity = Blur::gaussian(grid(), kElasticityMm, Blur::Edge::repeat);
+  for (int round = 0; round < rounds; ++round) {
+    const Layers moved = moving_.on(grid(), warp);
+    Image moving = moved.merged(sign);
+    moving.array() +=
+        (1 - fixed_.known.array() * moved.known.array()) * (fixed.array() - moving.array());
+    const Warp step = run_demons(fixed, moving, kStepsInRound, fluidity_mm);
+    // Smoothing the whole field keeps it from folding, and carries it across what is unknown.
+    Warp::Shifts shifts = Warp::through(grid(), warp(step(all)), warp.affine()).shifts();
+    for (Image& shift : shifts) shift = elasticity(shift);
+    warp = Warp(warp.affine(), std::move(shifts));
+  }
+  return warp;
 }
 
 }  // namespace boldloop

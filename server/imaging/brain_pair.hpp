@@ -19,8 +19,8 @@ class BrainPair {
   [[nodiscard]] double overlap(const Warp& fixed_to_moving) const;
   /// Improves a linear transform. `sign` is that of the similarity.
   [[nodiscard]] Affine search(const Affine& start, float sign, bool rigid) const;
-  /// Improves a warp by a few steps. Lesions and the edge of the field of view exert no force.
-  [[nodiscard]] Warp deform(const Warp& start, float sign) const;
+  /// Improves a warp. Lesions and the edge of the field of view exert no force.
+  [[nodiscard]] Warp deform(Warp warp, float sign, int rounds) const;
 
  private:
   struct Layers {

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "/tmp/knob.hpp"
 #include "imaging/brain_pair.hpp"
 #include "imaging/masks.hpp"
 #include "imaging/poses.hpp"
@@ -59,27 +58,39 @@ std::string failure_of(const Normalisation& result) {
 
 }  // namespace
 
-Warp refine(const Brain& fixed, const Brain& moving, const Affine& start, Freedom freedom) {
-  const bool rigid = freedom == Freedom::rigid;
+Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& start,
+                     const NormalisationOptions& options) {
+  constexpr int kRounds = 10;
+  constexpr int kFineRounds = 4;
   const BrainPair coarse(fixed, moving, kCoarseMm);
   const BrainPair middle(fixed, moving, 6.5);
-  const auto linear = [&](float sign) {
-    return Warp(middle.search(coarse.search(start, sign, rigid), sign, rigid));
+  const BrainPair fine(fixed, moving, 4.5);
+  const bool rigid = options.freedom == Freedom::rigid;
+  struct Attempt {
+    float sign = 1;
+    Warp linear;
+    Warp warp;
   };
-  const Warp alike = linear(1);
-  const Warp opposite = linear(-1);
-  const float sign = middle.similarity(alike) >= -middle.similarity(opposite) ? 1 : -1;
-  Warp warp = sign > 0 ? alike : opposite;
-  if (freedom != Freedom::nonlinear) return warp;
-  const BrainPair fine(fixed, moving, knob("FI", 4.5));
-  for (const auto& [pair, rounds] :
-       {std::pair{&coarse, knob("R1", 3)}, {&middle, knob("R2", 5)}, {&fine, knob("R3", 4)}}) {
-    for (int round = 0; round < rounds; ++round) warp = pair->deform(warp, sign);
+  const auto attempt = [&](float sign) {
+    const Warp linear(middle.search(coarse.search(start, sign, rigid), sign, rigid));
+    return Attempt{sign, linear, coarse.deform(linear, sign, kRounds)};
+  };
+  Attempt best = attempt(1);
+  if (!options.same_contrast) {
+    Attempt opposite = attempt(-1);
+    if (-middle.similarity(opposite.warp) > middle.similarity(best.warp))
+      best = std::move(opposite);
   }
-  return warp;
+  Normalisation result = judge(
+      fixed, moving,
+      fine.deform(middle.deform(best.warp, best.sign, kRounds), best.sign, kFineRounds), options);
+  if (options.freedom != Freedom::nonlinear) result.fixed_to_moving = best.linear;
+  return result;
 }
 
-Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving) {
+Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving,
+                    const NormalisationOptions& options) {
+  const double similarity = BrainPair(fixed, moving, 4).similarity(fixed_to_moving);
   const Grid& grid = fixed.image.grid;
   const VoxelList own = voxels_above(fixed.mask, 0.5F);
   const Resampled moved = resample(moving.image, grid, fixed_to_moving);
@@ -91,24 +102,24 @@ Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_movin
       ratios.push_back(moved.image.values[voxel] / fixed.image.values[voxel]);
     }
   }
-  Normalisation result{
-      .similarity = std::abs(BrainPair(fixed, moving, 4).similarity(fixed_to_moving)),
-      .overlap = moved.inside.array()(own).mean(),
-      .least_jacobian = fixed_to_moving.least_jacobian(grid, own),
-      .gain = ratios.empty() ? 1 : median(ratios)};
+  Normalisation result{.similarity = options.same_contrast ? similarity : std::abs(similarity),
+                       .overlap = moved.inside.array()(own).mean(),
+                       .least_jacobian = fixed_to_moving.least_jacobian(grid, own),
+                       .gain = ratios.empty() ? 1 : median(ratios)};
   result.fixed_to_moving = std::move(fixed_to_moving);
   result.failure = failure_of(result);
   return result;
 }
 
-Normalisation normalise(const Brain& fixed, const Brain& moving, Freedom freedom) {
+Normalisation normalise(const Brain& fixed, const Brain& moving,
+                        const NormalisationOptions& options) {
   for (const Brain* brain : {&fixed, &moving}) {
     if (brain->mask.grid.thin_axis() || brain->litres() < kSmallestBrainL) {
       return {.failure = "it shows too little of a brain to be compared with another person's"};
     }
   }
-  const Affine pose = find_pose(fixed, moving, freedom == Freedom::rigid);
-  return judge(fixed, moving, refine(fixed, moving, pose, freedom));
+  return refine(fixed, moving, find_pose(fixed, moving, options.freedom == Freedom::rigid),
+                options);
 }
 
 }  // namespace boldloop

@@ -22,14 +22,23 @@ struct Normalisation {
   std::string failure;
 };
 
-/// Finds the pose, then the affine transform, then the nonlinear warp, as far as `freedom` goes.
-Normalisation normalise(const Brain& fixed, const Brain& moving,
-                        Freedom freedom = Freedom::nonlinear);
+struct NormalisationOptions {
+  Freedom freedom = Freedom::nonlinear;
+  /// Otherwise one may be an EPI and the other a T1.
+  bool same_contrast = false;
+};
 
-/// Goes on from a transform that is within about a centimetre.
-Warp refine(const Brain& fixed, const Brain& moving, const Affine& start, Freedom freedom);
+/// Finds the pose, then the affine transform, then the nonlinear warp. It returns the stage that
+/// `freedom` names, but only the last can tell a brain from something else, so that is measured.
+Normalisation normalise(const Brain& fixed, const Brain& moving,
+                        const NormalisationOptions& options = {});
+
+/// The same, from a transform that is within about a centimetre.
+Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& start,
+                     const NormalisationOptions& options);
 
 /// Measures a warp, wherever it came from.
-Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving);
+Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving,
+                    const NormalisationOptions& options);
 
 }  // namespace boldloop

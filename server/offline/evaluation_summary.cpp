@@ -21,9 +21,13 @@ Json scores_of(const Outcomes& outcomes, const LabelledRuns& data) {
              })}};
   }
   const Confusion confusion = confusion_of(outcomes, static_cast<int>(data.classes.size()));
+  Json rows;
+  for (const auto& row : confusion.counts().rowwise())
+    rows.push_back(std::vector(row.begin(), row.end()));
   return {{"balanced_accuracy", confusion.balanced_accuracy()},
           {"volumes", outcomes.size()},
-          {"undecided_volumes", confusion.undecided()}};
+          {"undecided_volumes", confusion.undecided()},
+          {"confusion", rows}};
 }
 
 void add_class_figures(const Outcomes& outcomes, const std::vector<std::string>& classes,
@@ -33,10 +37,8 @@ void add_class_figures(const Outcomes& outcomes, const std::vector<std::string>&
   summary["p_value"] = permutation_p_value(outcomes, count);
   summary["lag_volumes"] = mean_lag_volumes(outcomes);
   summary["auc"] = 0.0;
-  const Confusion confusion = confusion_of(outcomes, count);
+
   for (int label = 0; label < count; ++label) {
-    const auto row = confusion.counts().row(label);
-    summary["confusion"].push_back(std::vector(row.begin(), row.end()));
     const Roc roc = roc_of(outcomes, label);
     summary["auc"] = summary["auc"].get<double>() + roc.area / count;
     summary["roc"].push_back(
@@ -79,6 +81,7 @@ Json summarise_one(const ClassifierResult& result, const LabelledRuns& data,
   for (const FoldResult& fold : result.folds) {
     Json entry{{"held_out", fold.held_out}, {"options", fold.settings.as_options()}};
     entry.update(scores_of(fold.outcomes, data));
+    if (fold.alpha_correlation) entry["alpha_correlation"] = *fold.alpha_correlation;
     summary["folds"].push_back(entry);
   }
   if (whole.left_out == "subject") summary["interval"] = interval_over_people(summary);

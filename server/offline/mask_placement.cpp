@@ -45,7 +45,7 @@ Warp from_model(const Path& path, const ModelSpace& space) {
     if (!space.group && match.similarity >= kSameHeadSimilarity) return Warp(match.fixed_to_moving);
     log::info("{} is of another head, so its mask is warped", path.string());
   }
-  const Normalisation match = normalise(source->brain(), space.brain());
+  const Normalisation match = normalise(source->brain(), space.brain(), {.same_contrast = true});
   if (!match.failure.empty()) throw Error("{} does not fit: {}.", path.string(), match.failure);
   return match.fixed_to_moving;
 }

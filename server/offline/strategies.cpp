@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "imaging/masks.hpp"
+#include "imaging/registration.hpp"
 #include "offline/group/group_template.hpp"
 
 namespace boldloop {
@@ -23,6 +24,23 @@ double alpha_correlation(const Matrix& a, const Matrix& b, const Problem& proble
   Matrix alphas = Matrix::Map(both.data(), std::ssize(both) / 2, 2).cwiseAbs();
   alphas.rowwise() -= alphas.colwise().mean().eval();
   return alphas.col(0).normalized().dot(alphas.col(1).normalized());
+}
+
+/// Their places in the mask, in the points' order and each once.
+Indices nearest_voxels(const Points& points, const ModelSpace& space) {
+  const Grid& grid = space.reference.grid;
+  Indices places(grid.voxel_count(), -1);
+  for (int i = 0; i < std::ssize(space.mask); ++i) places[space.mask[i]] = i;
+  const Points indices = points.moved(grid.index_to_world.inverse());
+  Indices nearest;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const Vec3 index = indices[i].array().round();
+    if (!grid.contains(index)) continue;
+    const auto voxel =
+        static_cast<std::size_t>(index.x() + grid.size[0] * (index.y() + grid.size[1] * index.z()));
+    if (places[voxel] >= 0) nearest.push_back(std::exchange(places[voxel], -1));
+  }
+  return nearest;
 }
 
 }  // namespace
@@ -59,10 +77,15 @@ FoldModels::FoldModels(const LabelledRuns& data, const Split& split, const Train
       selection_(set, set.smoothed(chosen.settings.fwhm_mm), chosen),
       fit_(fit_classifiers(selection_, chosen)) {}
 
-FoldModels::Refit FoldModels::refit_in(const std::shared_ptr<const ModelSpace>& space) const {
+FoldModels::Refit FoldModels::refit_in(const std::shared_ptr<const ModelSpace>& space,
+                                       const Warp& from_training) const {
+  const ModelSpace& own = *set_->space;
+  const Points selected =
+      from_training(Points(own.reference.grid, pick(own.mask, selection_.voxels)));
   const SampledFold sampled(*data_, space, *split_);
   const TrainingSet set = sampled.set(*split_, data_->labels);
-  const Selection selection(set, set.smoothed(chosen_->settings.fwhm_mm), *chosen_);
+  const Selection selection(set, set.smoothed(chosen_->settings.fwhm_mm), *chosen_,
+                            nearest_voxels(selected, *space));
   Refit refit{.fit = fit_classifiers(selection, *chosen_)};
   refit.prepared.model = std::make_shared<Model>(make_model(set, selection, refit.fit, *chosen_));
   if (fit_.alphas.size() > 0 && refit.fit.alphas.size() == fit_.alphas.size()) {
@@ -75,8 +98,9 @@ FoldModels::Refit FoldModels::refit_in(const std::shared_ptr<const ModelSpace>& 
 const FoldModels::Refit& FoldModels::moved_data() {
   if (moved_data_) return *moved_data_;
   const auto start = Clock::now();
-  Refit& refit =
-      moved_data_.emplace(refit_in(make_space(data_->runs, split_->runs.front(), *options_).space));
+  const auto space = make_space(data_->runs, split_->runs.front(), *options_).space;
+  const Warp move(register_rigid(set_->space->reference, space->reference).fixed_to_moving);
+  Refit& refit = moved_data_.emplace(refit_in(space, move));
   refit.prepared.seconds = seconds_since(start);
   return refit;
 }
@@ -102,7 +126,9 @@ FoldModels::Prepared FoldModels::in_template() const {
       carry_region(indicator(own.reference.grid, own.mask), space.reference.grid, adaptation->warp);
   ModelSpace adapted = space;
   adapted.adaptation = adaptation;
-  Prepared prepared = refit_in(std::make_shared<ModelSpace>(adapted)).prepared;
+  Prepared prepared =
+      refit_in(std::make_shared<ModelSpace>(adapted), adaptation->warp.inverse(own.reference.grid))
+          .prepared;
   prepared.model = std::make_shared<Model>(prepared.model->in(space));
   return prepared;
 }

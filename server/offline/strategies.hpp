@@ -33,7 +33,8 @@ class SampledFold {
   Indices places_;
 };
 
-/// One fold's models by each strategy. All share the settings chosen in the training space.
+/// One fold's models by each strategy. All share the settings and the voxels chosen in the training
+/// space, so that they differ in alignment alone.
 class FoldModels {
  public:
   struct Prepared {
@@ -56,7 +57,8 @@ class FoldModels {
     Fit fit;
   };
 
-  [[nodiscard]] Refit refit_in(const std::shared_ptr<const ModelSpace>& space) const;
+  [[nodiscard]] Refit refit_in(const std::shared_ptr<const ModelSpace>& space,
+                               const Warp& from_training) const;
   const Refit& moved_data();
   Prepared moved_alphas();
   [[nodiscard]] Prepared in_template() const;

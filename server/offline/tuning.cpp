@@ -168,13 +168,15 @@ void Tuning::scale_gains(double factor) {
 }
 
 Selection::Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed,
-                     const Tuning& chosen)
-    : problem(set.outline()) {
+                     const Tuning& chosen, Indices ranked)
+    : voxels(std::move(ranked)), problem(set.outline()) {
   const Features features(set, smoothed, chosen.settings.drift_s);
   const Trial trial = chosen.trial(chosen.settings.classifiers.front());
   const Anova sums = features.sums(Indices(problem.labelled().size(), 0)).front();
-  voxels = sums.best_features(trial.voxels);
-  scales = sums.standard_deviations()(voxels) / trial.voxel_weights(std::ssize(voxels));
+  const Eigen::ArrayXf spreads = sums.standard_deviations();
+  std::erase_if(voxels, [&](int voxel) { return spreads[voxel] == 0; });
+  if (voxels.empty()) voxels = sums.best_features(trial.voxels);
+  scales = spreads(voxels) / trial.voxel_weights(std::ssize(voxels));
   problem.features = features.columns(voxels, scales);
 }
 

@@ -35,8 +35,10 @@ struct Selection {
   Eigen::ArrayXf scales;
   Problem problem;
 
-  /// `smoothed` must be `set.smoothed` at the chosen width.
-  Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen);
+  /// `smoothed` must be `set.smoothed` at the chosen width. `ranked`, if given, replaces ANOVA's
+  /// choice.
+  Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen,
+            Indices ranked = {});
 };
 
 }  // namespace boldloop

@@ -10,23 +10,25 @@ Brain Person::brain() const {
   return result;
 }
 
-Normalisation Person::normalise_to(const Brain& standard, Freedom freedom) const {
+Normalisation Person::normalise_to(const Brain& standard,
+                                   const NormalisationOptions& options) const {
   if (warp) {
     // A transform that does not mirror yet is mirrored in the template, about its midline.
     const bool flip = mirrored != (warp->affine().linear().determinant() < 0);
     const Grid& grid = standard.image.grid;
     return judge(standard, brain(),
-                 flip ? Warp::through(grid, (*warp)(Points(grid).moved(mirror()))) : *warp);
+                 flip ? Warp::through(grid, (*warp)(Points(grid).moved(mirror()))) : *warp,
+                 options);
   }
   const Affine flip = mirrored ? mirror() : Affine::Identity();
-  Normalisation result = normalise(standard, brain().moved(flip), freedom);
+  Normalisation result = normalise(standard, brain().moved(flip), options);
   result.fixed_to_moving = result.fixed_to_moving.then(flip);
   return result;
 }
 
 AdaptationResult adapt(const ModelSpace& space, const Person& person) {
   const Normalisation match =
-      person.normalise_to(space.brain(), space.group.value_or(GroupSpace()).freedom);
+      person.normalise_to(space.brain(), {space.group.value_or(GroupSpace()).freedom, true});
   const Image lesion = indicator(person.scan.grid, person.lesion);
   return {std::make_shared<Adaptation>(Adaptation{
               .scan = person.scan,

@@ -17,7 +17,8 @@ struct Person {
 
   [[nodiscard]] Brain brain() const;
   /// From `standard` to the scan. A given warp is only measured.
-  [[nodiscard]] Normalisation normalise_to(const Brain& standard, Freedom freedom) const;
+  [[nodiscard]] Normalisation normalise_to(const Brain& standard,
+                                           const NormalisationOptions& options) const;
 };
 
 struct AdaptationResult {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "imaging/smoothing.hpp"
+
 namespace boldloop {
 
 Brain ModelSpace::brain() const {
@@ -9,6 +11,9 @@ Brain ModelSpace::brain() const {
   Brain result{.image = reference, .mask = reference, .known = Image(reference.grid, 1)};
   result.mask.array() = (reference.array() > 0).cast<float>();
   result.known.array()(group->unseen) = 0;
+  // A hole that everybody's lesion leaves is no part of the outline.
+  const Image around = weighted_blur(result.mask, result.known, 10);
+  result.mask.array()(group->unseen) = (around.array()(group->unseen) > 0.5F).cast<float>();
   return result;
 }
 

@@ -20,11 +20,12 @@ struct Match {
 };
 
 /// Of those who fit.
-std::vector<Match> match_all(const People& people, const Brain& standard, Freedom freedom,
-                             std::string& failure) {
+template <typename Target>
+std::vector<Match> match_all(const People& people, const Target& target_for,
+                             const NormalisationOptions& options, std::string& failure) {
   std::vector<Match> matches(people.size());
   parallel_for(people.size(), [&](std::size_t i) {
-    matches[i] = {&people[i], people[i].second.normalise_to(standard, freedom)};
+    matches[i] = {&people[i], people[i].second.normalise_to(target_for(people[i].first), options)};
   });
   std::erase_if(matches, [&](const Match& match) {
     if (!match.found.failure.empty()) failure = match.found.failure;
@@ -118,25 +119,34 @@ ModelSpace GroupTemplate::without(const std::string& key, ModelSpace like) const
 }
 
 GroupTemplate build_template(const People& people, const TemplateOptions& options) {
+  constexpr int kRefinements = 3;
   std::string failure = "no brain was found";
   if (!options.file.empty()) {
     const Brain standard = read_template(options.file);
-    const auto matches = match_all(people, standard, options.freedom, failure);
+    const auto matches =
+        match_all(people, [&](const auto&) { return standard; }, {options.freedom}, failure);
     if (matches.empty())
       throw Error("{}: nobody fits this template: {}.", options.file.string(), failure);
     return mean_of(matches, Grid::around(bounds_of(standard), options.voxel_mm, 9), options);
   }
   for (const Brain& target : first_targets(people)) {
-    auto matches = match_all(people, target, options.freedom, failure);
+    auto matches =
+        match_all(people, [&](const auto&) { return target; }, {options.freedom, true}, failure);
     if (2 * matches.size() <= people.size()) continue;  // The target is the odd one, then.
     const Grid grid = Grid::around(bounds_of(target), options.voxel_mm, 21);
     move_to_mean_shape(matches, grid);
-    GroupTemplate first = mean_of(matches, grid, options);
-    if (people.size() == 1) return first;
-    matches = match_all(people, first.space.brain(), options.freedom, failure);
-    if (matches.empty()) return first;
-    move_to_mean_shape(matches, grid);
-    return mean_of(matches, grid, options);
+    GroupTemplate mean = mean_of(matches, grid, options);
+    // Each meets the mean of the others: their own share in it would hold them where they are.
+    const auto others = [&](const std::string& key) {
+      return mean.without(key, mean.space).brain();
+    };
+    for (int round = 0; round < kRefinements && people.size() > 1; ++round) {
+      matches = match_all(people, others, {options.freedom, true}, failure);
+      if (2 * matches.size() <= people.size()) break;
+      move_to_mean_shape(matches, grid);
+      mean = mean_of(matches, grid, options);
+    }
+    return mean;
   }
   throw Error(
       "no template can be built, as most people do not fit each other: {}. Check that the runs are "
