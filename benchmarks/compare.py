@@ -11,6 +11,7 @@ import numpy as np
 
 import classifiers
 import images
+import normalisation
 from measuring import RUNS, VOLUMES, pipeline, report, seconds
 from program import DATA, PROGRAM, SOURCE, Daemon, events_of, finish, rows, run
 
@@ -202,6 +203,8 @@ if __name__ == "__main__":
         "exports": compare_exports,
         "accuracy": classifiers.compare_accuracy,
         "classifiers": classifiers.compare_speed,
+        "normalisation": normalisation.compare_normalisation,
+        "groups": normalisation.measure_groups,
     }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -37,6 +37,7 @@ void add_simulate(Command program) {
   command.option("--sessions", "COUNT", options.sessions, "For each person.").range(1, 100);
   command.option("--runs", "COUNT", options.runs, "For each session.").range(1, 100);
   command.option("--volumes", "COUNT", options.volumes, "For each run.").range(40, 5000);
+  command.option("--tr", "SECONDS", options.repetition_time_s, "The TR.").range(0.5, 4);
   command.option("--seed", "NUMBER", options.seed, "The same seed gives the same data.")
       .range(0, INT32_MAX);
   command.flag("--cohort", options.cohort,

@@ -52,7 +52,7 @@ SimulatedPerson SimulatedPerson::make(std::mt19937_64 random, std::optional<bool
 
 void use_second_scanner(ScanSetup& setup) {
   setup.grid = centred_grid({56, 56, 25}, {3.6, 3.6, 4});
-  setup.repetition_time_s = 2.5;
+  setup.repetition_time_s *= 1.25;
   setup.gain *= 3;
 }
 

@@ -66,11 +66,10 @@ void write_descriptions(const Path& folder, const DatasetOptions& options) {
   write_json(folder / "dataset_description.json", description);
   description["DatasetType"] = "derivative";
   write_json(folder / kTruthFolder / "dataset_description.json", description);
-  write_json(folder / "task-localiser_bold.json",
-             {{"TaskName", "localiser"},
-              {"RepetitionTime", ScanSetup().repetition_time_s},
-              {"EchoTime", 0.03},
-              {"PhaseEncodingDirection", "j-"}});
+  write_json(folder / "task-localiser_bold.json", {{"TaskName", "localiser"},
+                                                   {"RepetitionTime", options.repetition_time_s},
+                                                   {"EchoTime", 0.03},
+                                                   {"PhaseEncodingDirection", "j-"}});
   write_text(folder / "README",
              "Simulated by boldloop; no real person was scanned. derivatives/truth holds each "
              "run's\nhead position, its motion since volume 0, and where each condition acts.\n");
@@ -80,7 +79,8 @@ void write_descriptions(const Path& folder, const DatasetOptions& options) {
 ScanSetup place_head(const DatasetOptions& options, int subject, int session) {
   std::mt19937_64 random = random_for(options.seed, subject, session);
   std::uniform_real_distribution<double> uniform(-1, 1);
-  ScanSetup setup{.gain = std::exp(0.2 * uniform(random))};
+  ScanSetup setup{.repetition_time_s = options.repetition_time_s,
+                  .gain = std::exp(0.2 * uniform(random))};
   for (int axis = 0; axis < 3; ++axis) {
     setup.position.translation_mm[axis] = 6 * uniform(random);
     setup.position.rotation_rad[axis] = 0.08 * uniform(random);

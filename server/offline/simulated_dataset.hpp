@@ -12,6 +12,7 @@ struct DatasetOptions {
   int runs = 2;
   int volumes = 150;
   int seed = 1;
+  double repetition_time_s = 2;
   /// Warped heads from two types of scanner; see SimulatedPerson.
   bool cohort = false;
   bool lesions = false;

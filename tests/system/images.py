@@ -94,3 +94,20 @@ def overlap(targets, fixed_mask, moving_mask, moving_affine):
     carried = sample(moving_mask.astype(float), moving_affine, targets) > 0.5
     in_view = sample(np.ones(moving_mask.shape), moving_affine, targets) > 0.5
     return 2 * (carried & fixed_mask).sum() / (carried.sum() + (fixed_mask & in_view).sum())
+
+
+def eroded(mask, voxels):
+    return ndimage.binary_erosion(mask, iterations=voxels)
+
+
+def phantom(like, count=20, kind=0):
+    """A run of a head-sized phantom: plain, with rods, or with a bright shell and core."""
+    voxels, affine = load(like)
+    at = positions(voxels.shape, affine) - centre(voxels.shape, affine)
+    radius = np.linalg.norm(at / [65, 80, 52], axis=3)
+    rods = (np.sin(at[..., 0] / 5) * np.sin(at[..., 1] / 5) > 0.5) & (radius < 0.7)
+    core = np.linalg.norm(at / [15, 25, 10], axis=3) < 1
+    filling = [2 * at[..., 1], -500 * rods, 400 * (radius > 0.85) + 500 * core][kind]
+    volume = ndimage.gaussian_filter((radius < 1) * (900.0 + filling), 0.6)
+    noise = np.random.default_rng(kind).normal(30, 6, (*volume.shape, count))
+    return (volume[..., None] + noise).astype(np.float32), affine

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("BOLDLOOP", SOURCE / "build/bin/boldloop")
 DATA = Path(os.environ.get("BOLDLOOP_DATA", SOURCE.parent / "shared/data"))
+FIXED = ("--classifier", "svm", "--fwhm-mm", 4, "--drift-s", "inf", "--voxels", 300, "--cost", 1)
 # rs-sbc's own search for its size takes minutes, so here it is fixed. On a whole brain with
 # few informative voxels, sbc-lin is at chance, so it gets a selection.
 ENSEMBLE = ("--members", "20", "--subspace", "0.15")
@@ -100,11 +101,11 @@ def true_labels(bold, count, tr=2.0, delay=4.0):
     ]
 
 
-def balanced_accuracy(bolds, tables):
+def balanced_accuracy(bolds, tables, tr=2.0, first_volume=0):
     """Pooled over runs, from the rows that decode or listen printed for each."""
     hits = {}
     for bold, table in zip(bolds, tables, strict=True):
-        for truth, row in zip(true_labels(bold, len(table)), table):
+        for truth, row in list(zip(true_labels(bold, len(table), tr), table))[first_volume:]:
             if truth:
                 hits.setdefault(truth, []).append(row["label"] == truth)
     return sum(sum(h) / len(h) for h in hits.values()) / len(hits)

@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 import images
-from program import SOURCE, balanced_accuracy, events_of, failure, rows, run, run_json
-
-FIXED = ("--classifier", "svm", "--fwhm-mm", 4, "--drift-s", "inf", "--voxels", 300, "--cost", 1)
+from program import FIXED, SOURCE, balanced_accuracy, events_of, failure, rows, run, run_json
 
 
 def truth(study, bold, ending):

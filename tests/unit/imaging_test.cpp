@@ -38,9 +38,9 @@ TEST_CASE("sampling is exact on a ramp and clamps outside") {
   for (std::size_t i = 0; i < ramp.values.size(); ++i) {
     ramp.values[i] = static_cast<float>(slope.dot(ramp.grid.position_of(i)));
   }
-  Points points;
-  for (int i = 0; i < 37; ++i) points.add(4 * Vec3::Random());
-  points.add({100, 0, 0});
+  Eigen::MatrixX3f positions = 4 * Eigen::MatrixX3f::Random(38, 3);
+  positions.row(37) << 100, 0, 0;
+  const Points points(positions);
   std::vector<float> values(points.size());
   std::vector<float> inside(points.size());
   points.sample(ramp, Affine::Identity(), values, inside);

@@ -12,7 +12,7 @@ std::string labelled(std::string_view events, LabelOptions options = {}, double 
   const TemporaryFolder folder;
   options.events_files = {write_text(folder / "events.tsv", events)};
   const LabelledRuns set =
-      label_runs({{.info = {.repetition_time_s = tr_s}, .volume_count = 12}}, options);
+      label_runs({{.info = {.acquisition = {tr_s}}, .volume_count = 12}}, options);
   std::string letters;
   for (const int label : set.labels.front()) letters += label < 0 ? '.' : set.classes[label][0];
   return letters;

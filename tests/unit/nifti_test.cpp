@@ -2,8 +2,8 @@
 
 #include "imaging/nifti_reader.hpp"
 #include "imaging/nifti_writer.hpp"
+#include "offline/mask_placement.hpp"
 #include "store/bids.hpp"
-#include "store/mask_file.hpp"
 #include "support.hpp"
 
 namespace boldloop::test {
@@ -13,7 +13,8 @@ Path write_run(const Path& path, double repetition_time_s) {
   std::filesystem::create_directories(path.parent_path());
   Image image(centred_grid({5, 4, 3}, {2, 3, 4}));
   image.array().setRandom();
-  write_nifti(path, image.grid, std::vector(6, StoredVolume::as_float32(image)), repetition_time_s);
+  write_nifti(path, image.grid, std::vector(6, StoredVolume::as_float32(image)),
+              {repetition_time_s});
   return path;
 }
 
@@ -120,13 +121,17 @@ TEST_CASE("a mask on a finer and flipped grid selects the same place") {
     mask.values[i] = mask.grid.position_of(i).x() > 8 ? 7 : 0;
   }
   write_nifti(folder / "mask.nii", {&mask, 1});
-  const VoxelList voxels = read_mask(folder / "mask.nii", grid);
+  const auto place = [&] {
+    ModelSpace space{Image(grid, 1)};
+    return place_masks(space, {.file = folder / "mask.nii"}).front().voxels;
+  };
+  const VoxelList voxels = place();
   CHECK(voxels.size() == 300);
   CHECK(std::ranges::all_of(voxels, [&](auto voxel) { return grid.position_of(voxel).x() > 8; }));
 
   mask.grid.index_to_world.translation().z() += 500;
   write_nifti(folder / "mask.nii", {&mask, 1});
-  CHECK_THAT(error_of([&] { read_mask(folder / "mask.nii", grid); }), says("covers no voxel"));
+  CHECK_THAT(error_of(place), says("covers no voxel"));
 }
 
 }  // namespace boldloop::test

@@ -15,7 +15,7 @@ using Tamper = std::function<void(std::size_t, Image&)>;
 Pipeline new_session() { return Pipeline(std::make_shared<Model>(trained().model)); }
 
 Results play(Pipeline& session, const SimulatedRun& run, const Tamper& tamper = {}) {
-  session.start_run(run.setup().repetition_time_s);
+  session.start_run({run.setup().repetition_time_s});
   Results results;
   for (std::size_t i = 0; i < run.setup().volume_count; ++i) {
     Image image = StoredVolume::as_int16(run.render(i)).decode(run.setup().grid);
