@@ -55,6 +55,20 @@ double BrainPair::similarity(const Warp& fixed_to_moving) const {
   return ours.normalized().dot(theirs.normalized());
 }
 
+double BrainPair::deep_similarity(const Warp& fixed_to_moving) const {
+  const Layers moved = moving_.on(grid(), fixed_to_moving);
+  Image deep = fixed_.outline;
+  deep.array() *= moved.outline.array();
+  deep = Blur::gaussian(grid(), 5, Blur::Edge::repeat)(deep);
+  deep.array() = (deep.array() > 0.97F).cast<float>() * fixed_.known.array() * moved.known.array();
+  const auto texture = [&](const Image& interior) -> Eigen::VectorXf {
+    const Eigen::ArrayXf centred = interior.array() - weighted_blur(interior, deep, 6).array();
+    const float spread = (deep.array() * centred.abs()).sum() / (deep.array().sum() + 1);
+    return (deep.array() * (centred / (spread + 1e-6F)).tanh()).matrix().normalized();
+  };
+  return texture(fixed_.interior).dot(texture(moved.interior));
+}
+
 double BrainPair::overlap(const Warp& fixed_to_moving) const {
   const Layers moved = moving_.on(grid(), fixed_to_moving);
   const Eigen::ArrayXf known = fixed_.known.array() * moved.known.array();

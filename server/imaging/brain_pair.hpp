@@ -15,6 +15,9 @@ class BrainPair {
   [[nodiscard]] const Grid& grid() const { return fixed_.known.grid; }
   /// The correlation of the interiors; negative between T1 and EPI.
   [[nodiscard]] double similarity(const Warp& fixed_to_moving) const;
+  /// The same below the rim, which any round object shares with a brain, and with every place
+  /// counting alike, so that a few strong features cannot carry it.
+  [[nodiscard]] double deep_similarity(const Warp& fixed_to_moving) const;
   /// Dice's coefficient of the outlines.
   [[nodiscard]] double overlap(const Warp& fixed_to_moving) const;
   /// Improves a linear transform. `sign` is that of the similarity.

@@ -90,7 +90,7 @@ Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& star
 
 Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving,
                     const NormalisationOptions& options) {
-  const double similarity = BrainPair(fixed, moving, 4).similarity(fixed_to_moving);
+  const double similarity = BrainPair(fixed, moving, 4).deep_similarity(fixed_to_moving);
   const Grid& grid = fixed.image.grid;
   const VoxelList own = voxels_above(fixed.mask, 0.5F);
   const Resampled moved = resample(moving.image, grid, fixed_to_moving);

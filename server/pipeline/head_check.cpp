@@ -22,6 +22,15 @@ bool fits_better_mirrored(const Image& own, Image scan, double similarity) {
   return register_rigid(own, scan).similarity > similarity + kClearlyBetter;
 }
 
+Refusal other_head(double similarity) {
+  return {
+      .cause = Refusal::Cause::other_head,
+      .reason = fmt::format(
+          "this looks like another person's head: its similarity to the model's is {:.2f}, where "
+          "{} is needed. Check participant and model. To go on regardless, use allow-other-head.",
+          similarity, kSameHeadSimilarity)};
+}
+
 }  // namespace
 
 bool HeadCheck::is_allowed(const Image& reference) const {
@@ -34,9 +43,9 @@ Alignment HeadCheck::align(const Image& reference) {
   if (!space_->group) return register_to(space_->reference, reference);
   if (!adaptation_) return adapt_to(reference);
   Alignment alignment = register_to(adaptation_->scan, reference);
-  if (space_->is_for_anyone() && alignment.similarity < kSameHeadSimilarity &&
-      is_allowed(reference)) {
-    return adapt_to(reference);
+  if (space_->is_for_anyone() && alignment.similarity < kSameHeadSimilarity) {
+    if (is_allowed(reference)) return adapt_to(reference);
+    alignment.refusal = other_head(alignment.similarity);
   }
   alignment.adaptation = adaptation_;
   alignment.gain *= adaptation_->gain;
@@ -83,13 +92,7 @@ Alignment HeadCheck::register_to(const Image& own, const Image& reference) const
             "alignment failed: the scan is a mirror image of the model's head, so one of the two "
             "has left and right swapped. Check how each was exported and converted."};
   } else if (match.similarity < kSameHeadSimilarity && !is_allowed(reference)) {
-    alignment.refusal = {
-        .cause = Refusal::Cause::other_head,
-        .reason = fmt::format(
-            "this looks like another person's head: its similarity to the model's is {:.2f}, "
-            "where {} is needed. Check participant and model. To go on regardless, use "
-            "allow-other-head.",
-            match.similarity, kSameHeadSimilarity)};
+    alignment.refusal = other_head(match.similarity);
   }
   return alignment;
 }

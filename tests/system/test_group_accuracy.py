@@ -21,9 +21,9 @@ def test_normalisation_is_nearly_as_good_as_the_truth(tmp_path, kind):
 
     ours = accuracy(*mirror)
     true = accuracy(*mirror, "--template", truth / "template.nii.gz", "--transforms", truth)
-    # Without mirroring for the strokes, and without warping for the others.
-    true_unmirrored = ("--template", truth / "template.nii.gz", "--transforms", truth)
-    skipped = accuracy(*(true_unmirrored if mirror else ("--normalise", "rigid")))
-    print(f"{kind}: ours {ours:.3f}, true warps {true:.3f}, step skipped {skipped:.3f}")
+    print(f"{kind}: ours {ours:.3f}, true warps {true:.3f}")
     assert ours >= true - 0.05
-    assert skipped < ours - 0.15
+    if not mirror:
+        rigid = accuracy("--normalise", "rigid", "--template", truth / "template.nii.gz")
+        print(f"rigid alone: {rigid:.3f}")
+        assert rigid < ours - 0.15

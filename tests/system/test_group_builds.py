@@ -122,7 +122,7 @@ def test_faults_are_named_and_lose_nothing_else(people):
     reasons = {}
     for entry in summary["excluded"]:
         reasons.setdefault(entry["person"], entry["reason"])
-    for person, words in enumerate(["cut short", "NIfTI", "header", "moves", "normalisation"], 1):
+    for person, words in enumerate(["cut short", "NIfTI", "header", "motion", "normalisation"], 1):
         assert words in reasons[f"sub-0{person}"]
     page = (people / "report.html").read_text()
     assert page.count("data:image") == 6 and page.index("<h2 class") < page.index("<h2>")

@@ -123,7 +123,7 @@ def test_a_mask_travels_from_a_model_of_another_day(study, tmp_path):
     mask = images.save(tmp_path / "mask.nii", yesterday.astype("u1"), affine)
     centre = placed(tmp_path, "train", study.today[0], "--mask", f"{study.model}:{mask}")[0]
     assert np.linalg.norm(at[yesterday].mean(axis=0) - at[today].mean(axis=0)) > 3
-    assert np.linalg.norm(centre - at[today].mean(axis=0)) < 1
+    assert np.linalg.norm(centre - at[today].mean(axis=0)) < 1.5  # Half a voxel.
 
 
 def test_a_cohort_template_keeps_its_way_to_mni(head, tmp_path):

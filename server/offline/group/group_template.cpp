@@ -19,19 +19,29 @@ struct Match {
   Normalisation found;
 };
 
-/// Of those who fit.
+/// Of those who show a brain's worth of anything.
 template <typename Target>
 std::vector<Match> match_all(const People& people, const Target& target_for,
-                             const NormalisationOptions& options, std::string& failure) {
+                             const NormalisationOptions& options) {
   std::vector<Match> matches(people.size());
   parallel_for(people.size(), [&](std::size_t i) {
     matches[i] = {&people[i], people[i].second.normalise_to(target_for(people[i].first), options)};
   });
-  std::erase_if(matches, [&](const Match& match) {
-    if (!match.found.failure.empty()) failure = match.found.failure;
-    return !match.found.failure.empty();
-  });
+  const std::string failure = matches.front().found.failure;
+  std::erase_if(matches, [](const Match& match) { return match.found.overlap < 0.1; });
+  if (matches.empty()) throw Error("no template can be built from these people: {}.", failure);
   return matches;
+}
+
+void drop_failures(std::vector<Match>& matches, std::string_view target) {
+  const std::string failure = matches.front().found.failure;
+  std::erase_if(matches, [](const Match& match) { return !match.found.failure.empty(); });
+  if (matches.empty()) {
+    throw Error(
+        "nobody fits {}. Of the first, {}. Check that the runs are unprocessed BOLD of whole "
+        "brains.",
+        target, failure);
+  }
 }
 
 /// Takes the bias towards the first target's shape out of the warps (Guimond et al. 2000).
@@ -94,17 +104,15 @@ Eigen::AlignedBox3d bounds_of(const Brain& brain) {
   return Points(brain.mask.grid, voxels_above(brain.mask, 0.5F)).bounds();
 }
 
-/// The people's brains, centred on the origin; the most usual in size first.
-std::vector<Brain> first_targets(const People& people) {
+/// The brain of median size, centred on the origin.
+Brain first_target(const People& people) {
   std::vector<Brain> brains;
-  for (const auto& [key, person] : people) {
-    const Brain brain = person.brain().moved(person.mirrored ? mirror() : Affine::Identity());
-    if (brain.litres() > 0)
-      brains.push_back(brain.moved(Affine(Eigen::Translation3d(-bounds_of(brain).center()))));
-  }
+  for (const auto& [key, person] : people)
+    brains.push_back(person.brain().moved(person.mirrored ? mirror() : Affine::Identity()));
   std::ranges::stable_sort(brains, {}, &Brain::litres);
-  std::ranges::rotate(brains, brains.begin() + std::ssize(brains) / 2);
-  return brains;
+  const Brain& middle = brains[brains.size() / 2];
+  if (middle.litres() == 0) throw Error("no template can be built, as most scans show no brain.");
+  return middle.moved(Affine(Eigen::Translation3d(-bounds_of(middle).center())));
 }
 
 }  // namespace
@@ -120,38 +128,26 @@ ModelSpace GroupTemplate::without(const std::string& key, ModelSpace like) const
 
 GroupTemplate build_template(const People& people, const TemplateOptions& options) {
   constexpr int kRefinements = 3;
-  std::string failure = "no brain was found";
-  if (!options.file.empty()) {
-    const Brain standard = read_template(options.file);
-    const auto matches =
-        match_all(people, [&](const auto&) { return standard; }, {options.freedom}, failure);
-    if (matches.empty())
-      throw Error("{}: nobody fits this template: {}.", options.file.string(), failure);
-    return mean_of(matches, Grid::around(bounds_of(standard), options.voxel_mm, 9), options);
+  const bool given = !options.file.empty();
+  const Brain target = given ? read_template(options.file) : first_target(people);
+  auto matches = match_all(people, [&](const auto&) { return target; }, {options.freedom, !given});
+  const Grid grid = Grid::around(bounds_of(target), options.voxel_mm, given ? 9 : 21);
+  if (given) {
+    drop_failures(matches, options.file.string());
+    return mean_of(matches, grid, options);
   }
-  for (const Brain& target : first_targets(people)) {
-    auto matches =
-        match_all(people, [&](const auto&) { return target; }, {options.freedom, true}, failure);
-    if (2 * matches.size() <= people.size()) continue;  // The target is the odd one, then.
-    const Grid grid = Grid::around(bounds_of(target), options.voxel_mm, 21);
+  // Until the mean is sharp even good scans match it poorly, so only the last round judges them.
+  for (int round = 0; round < kRefinements && people.size() > 1; ++round) {
     move_to_mean_shape(matches, grid);
-    GroupTemplate mean = mean_of(matches, grid, options);
+    const GroupTemplate mean = mean_of(matches, grid, options);
     // Each meets the mean of the others: their own share in it would hold them where they are.
-    const auto others = [&](const std::string& key) {
-      return mean.without(key, mean.space).brain();
-    };
-    for (int round = 0; round < kRefinements && people.size() > 1; ++round) {
-      matches = match_all(people, others, {options.freedom, true}, failure);
-      if (2 * matches.size() <= people.size()) break;
-      move_to_mean_shape(matches, grid);
-      mean = mean_of(matches, grid, options);
-    }
-    return mean;
+    matches = match_all(
+        people, [&](const std::string& key) { return mean.without(key, mean.space).brain(); },
+        {options.freedom, true});
   }
-  throw Error(
-      "no template can be built, as most people do not fit each other: {}. Check that the runs are "
-      "unprocessed BOLD of whole brains.",
-      failure);
+  drop_failures(matches, "the others");
+  move_to_mean_shape(matches, grid);
+  return mean_of(matches, grid, options);
 }
 
 }  // namespace boldloop
