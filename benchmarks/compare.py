@@ -11,6 +11,7 @@ import numpy as np
 
 import classifiers
 import images
+import maps
 import normalisation
 from measuring import RUNS, VOLUMES, pipeline, report, seconds
 from program import DATA, PROGRAM, SOURCE, Daemon, events_of, finish, rows, run
@@ -205,6 +206,8 @@ if __name__ == "__main__":
         "classifiers": classifiers.compare_speed,
         "normalisation": normalisation.compare_normalisation,
         "groups": normalisation.measure_groups,
+        "glm": maps.compare_glm,
+        "maps": maps.compare_methods,
     }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

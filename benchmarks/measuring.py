@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -23,6 +24,13 @@ def seconds(*words: object, one_thread: bool = False) -> float:
         env={**os.environ, **(ONE_THREAD if one_thread else {})},
     )
     return time.perf_counter() - start
+
+
+def usage(*words: object) -> tuple[float, float]:
+    """Seconds, and the peak of memory in MB."""
+    with tempfile.NamedTemporaryFile("r") as peak_kb:
+        elapsed = seconds("time", "--format=%M", "--output", peak_kb.name, *words)
+        return elapsed, int(peak_kb.read()) / 1024
 
 
 def pipeline(*words: object) -> dict[str, float]:

@@ -1,8 +1,5 @@
 """Normalisation beside ANTs, and group builds at two sizes. Start it with benchmarks/run."""
 
-import os
-import subprocess
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +7,7 @@ import numpy as np
 
 import heads
 import images
-from measuring import pipeline, seconds
+from measuring import pipeline, seconds, usage
 from program import PROGRAM, run
 
 
@@ -153,15 +150,8 @@ def measure_groups(folder: Path) -> None:
             model,
             "--force",
         ]
-        start = time.perf_counter()
-        build = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(build.pid, 0)
-        elapsed = time.perf_counter() - start
-        assert status == 0
-        print(
-            f"| {count} | {elapsed:.0f} s | {usage.ru_maxrss / 1024:.0f} MB | {seconds(*words):.0f} s |",
-            flush=True,
-        )
+        (elapsed, peak_mb), again = usage(*words), seconds(*words)
+        print(f"| {count} | {elapsed:.0f} s | {peak_mb:.0f} MB | {again:.0f} s |", flush=True)
     run("train", bolds[10], "-o", folder / "own")
     for name in ("model10", "own"):
         print(f"\n{name} on someone's run: {pipeline(folder / name, bolds[10])}")

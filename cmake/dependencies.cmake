@@ -16,7 +16,7 @@ find_package(ITK 5.2 REQUIRED COMPONENTS
   ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKMetricsv4 ITKOptimizersv4
   ITKPDEDeformableRegistration ITKTransform)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas lapacke)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 

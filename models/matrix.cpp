@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include <cblas.h>
-#include <f77blas.h>
+#include <lapacke.h>
 
 namespace boldloop {
 namespace {
@@ -57,12 +57,29 @@ Matrix product(const Matrix& a, const Matrix& b) { return multiply(a, b, false);
 
 Matrix product_transposed(const Matrix& a, const Matrix& b) { return multiply(a, b, true); }
 
+void add_transposed_product(const Eigen::Ref<const Matrix>& a, const Matrix& b, Matrix& sum) {
+  use_one_thread();
+  cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, size(sum.rows()), size(sum.cols()),
+              size(a.rows()), 1, a.data(), size(a.outerStride()), b.data(), stride(b), 1,
+              sum.data(), stride(sum));
+}
+
+Spectrum spectrum_of(Scores symmetric) {
+  use_one_thread();
+  const int order = size(symmetric.rows());
+  Eigen::VectorXd values(order);
+  if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', order, symmetric.data(), order, values.data()) !=
+      0) {
+    throw std::runtime_error(
+        "a kernel matrix holds values that are not numbers. Check its parameters.");
+  }
+  return {std::move(values), std::move(symmetric)};
+}
+
 Matrix divide(Matrix rows, Matrix square) {
   use_one_thread();
-  char triangle = 'U';
-  int order = size(square.rows());
-  int status = 0;
-  spotrf_(&triangle, &order, square.data(), &order, &status);
+  const int order = size(square.rows());
+  const int status = LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'U', order, square.data(), order);
   if (status != 0) throw std::runtime_error("a covariance matrix is singular. Raise --shrinkage.");
   for (const auto step : {CblasTrans, CblasNoTrans}) {
     cblas_strsm(CblasRowMajor, CblasRight, CblasLower, step, CblasNonUnit, size(rows.rows()), order,

@@ -30,6 +30,14 @@ std::vector<Item> pick(const std::vector<Item>& items, const Indices& positions)
 Indices weighted_columns(const Maps& maps);
 Maps pick_columns(const Maps& maps, const Indices& columns);
 
+/// Row by row, which is the order of memory.
+template <typename Rows>
+Eigen::RowVectorXf column_sums(const Eigen::MatrixBase<Rows>& rows) {
+  Eigen::RowVectorXf sums = Eigen::RowVectorXf::Zero(rows.cols());
+  for (Eigen::Index row = 0; row < rows.rows(); ++row) sums += rows.row(row);
+  return sums;
+}
+
 // These run in OpenBLAS, on the calling thread.
 
 /// features * features'.
@@ -40,5 +48,16 @@ Matrix product(const Matrix& a, const Matrix& b);
 Matrix product_transposed(const Matrix& a, const Matrix& b);
 /// rows * inverse(square), for a symmetric, positive definite `square`.
 Matrix divide(Matrix rows, Matrix square);
+/// sum += a' * b.
+void add_transposed_product(const Eigen::Ref<const Matrix>& a, const Matrix& b, Matrix& sum);
+
+struct Spectrum {
+  Eigen::VectorXd values;
+  /// One in each row.
+  Scores vectors;
+};
+
+/// The eigenvalues and eigenvectors of a symmetric matrix.
+Spectrum spectrum_of(Scores symmetric);
 
 }  // namespace boldloop

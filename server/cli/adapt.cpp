@@ -1,9 +1,11 @@
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/model_summary.hpp"
 #include "cli/person_options.hpp"
 #include "offline/adapted_model.hpp"
+#include "pipeline/acquisition_check.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -14,6 +16,7 @@ struct Arguments {
   std::string side;
   Path output;
   bool any_phase_encoding = false;
+  bool any_lesion_side = false;
   bool json = false;
 };
 
@@ -32,6 +35,9 @@ void run(const Arguments& arguments) {
   const ModelSpace& space = *file.model->space;
   if (!space.group)
     throw Error("{}: it is one person's model, and needs no adapting.", arguments.model.string());
+  if (space.adaptation)
+    throw Error("{}: it is one person's already. Adapt the group's own model.",
+                arguments.model.string());
   if (std::filesystem::exists(arguments.output) &&
       std::filesystem::equivalent(arguments.model, arguments.output)) {
     throw Error("{}: that would replace the group's model. Choose another name.",
@@ -44,11 +50,19 @@ void run(const Arguments& arguments) {
   const auto [adaptation, failure] = adapt(space, person);
   given.write_picture(space.brain(), person, adaptation->warp);
   if (!failure.empty()) {
+    throw Error("{}: it does not fit the group's template: {}. {}", given.scan.string(), failure,
+                given.remedy());
+  }
+  if (!arguments.any_lesion_side &&
+      space.side_of(adaptation->lesion) * space.group->lesion_side < 0) {
     throw Error(
-        "{}: it does not fit the group's template: {}. Check that it is an EPI of a whole brain{}.",
-        given.scan.string(), failure, person.warp ? ", and the transform's direction" : "");
+        "with --affected-side {}, the lesion lies opposite those of the group. Check the side. If "
+        "it is correct, as after a cerebellar stroke, add --allow-lesion-side.",
+        arguments.side);
   }
   const Acquisition acquisition = read_acquisition(given.scan, given.reading);
+  if (const std::string warning = acquisition_warning(space, acquisition); !warning.empty())
+    log::warning("{}: {}", given.scan.string(), warning);
   const AdaptedModel adapted = about(given.scan.string(), [&] {
     return adapt_model(*file.model, adaptation, acquisition, arguments.any_phase_encoding);
   });
@@ -62,9 +76,14 @@ void run(const Arguments& arguments) {
     print_json(summary);
     return;
   }
-  print_model_summary(written, false);
-  fmt::print("Weight      {:.0f}% is lost to the lesion; {:.0f}% of the rest is in view\n",
-             100 * adapted.lesion_weight, 100 * adapted.retained_weight);
+  fmt::print("Adapted     {}with a similarity of {:.2f}\n",
+             given.files.mirrored ? "in mirror image, " : "", adaptation->similarity);
+  fmt::print("Lesion      {}\n",
+             given.files.lesion.empty()
+                 ? "none was given"
+                 : fmt::format("it takes {:.0f}% of the weight", 100 * adapted.lesion_weight));
+  fmt::print("In view     {:.0f}% of the weight\nChecksum    {}\n", 100 * adapted.retained_weight,
+             written.hash);
 }
 
 }  // namespace
@@ -80,6 +99,8 @@ void add_adapt(Command program) {
       .option("--affected-side", "SIDE", arguments.side,
               "left or right, in the sense of the group's --mirror-by.")
       .one_of({"left", "right"});
+  command.flag("--allow-lesion-side", arguments.any_lesion_side,
+               "Go on even if the lesion then lies opposite those of the group.");
   add_phase_encoding_flag(command, arguments.any_phase_encoding);
   command.option("-o,--output", "MODEL", arguments.output, "The model file to write.").required();
   add_json_flag(command, arguments.json);

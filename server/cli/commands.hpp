@@ -14,6 +14,7 @@ void add_group(Command program);
 void add_import(Command program);
 void add_inspect(Command program);
 void add_listen(Command program);
+void add_map(Command program);
 void add_normalise(Command program);
 void add_realign(Command program);
 void add_send(Command program);

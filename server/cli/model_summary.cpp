@@ -31,7 +31,7 @@ void print_space(const ModelSpace& space, const v1::Provenance& provenance) {
                mask.voxels(), 100 * mask.coverage(), mask.tsnr());
   }
   for (const Acquisition& each : space.acquisitions)
-    fmt::print("Scanned at  {}\n", each.description());
+    fmt::print("{:12}{}\n", space.adaptation ? "Expects" : "Scanned at", each.description());
 }
 
 void print_runs(const v1::Provenance& provenance) {

@@ -39,8 +39,8 @@ void run(const Arguments& arguments) {
                                   : person.normalise_to(standard, {freedom_of(arguments.freedom)});
   arguments.person.write_picture(standard, person, match.fixed_to_moving);
   if (!match.failure.empty()) {
-    throw Error("{}: it does not fit {}: {}. Check that both show a whole brain.",
-                arguments.person.scan.string(), arguments.standard.string(), match.failure);
+    throw Error("{}: it does not fit {}: {}. {}", arguments.person.scan.string(),
+                arguments.standard.string(), match.failure, arguments.person.remedy());
   }
   write_transform(arguments.output, match.fixed_to_moving, grid);
   if (arguments.json) {

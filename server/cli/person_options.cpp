@@ -12,7 +12,7 @@ void PersonArguments::declare(Command command) {
   command.option("--t1", "FILE", files.t1, "The T1 that the lesion was drawn on.");
   command.option("--transform", "FILE", files.transforms,
                  "An ITK or ANTs transform from the template (fixed) to the scan (moving), to use "
-                 "in place of ours. Repeat it as for antsApplyTransforms.");
+                 "in place of ours. Of ANTs's two files, give the Warp first.");
   command.option("--picture", "OUT.png", picture, "Draw the result, even if it fails.");
   add_run_options(command, reading);
   add_force_flag(command, force);
@@ -25,6 +25,13 @@ Person PersonArguments::load(const Grid& grid) const {
     check_output(picture, force);
   }
   return load_person(read_scan(scan, reading), files, grid);
+}
+
+std::string PersonArguments::remedy() const {
+  if (!files.transforms.empty())
+    return "Check the transform's direction, and that none of its files is missing.";
+  return fmt::format("Check that it shows a whole brain{}; --picture draws the attempt.",
+                     files.lesion.empty() ? "" : ", and where the lesion lies");
 }
 
 void PersonArguments::write_picture(const Brain& standard, const Person& person,

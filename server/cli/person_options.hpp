@@ -16,6 +16,8 @@ struct PersonArguments {
   void declare(Command command);
   /// Also checks that the picture can be written. `grid` is the template's.
   [[nodiscard]] Person load(const Grid& grid) const;
+  /// What to check if the scan does not fit.
+  [[nodiscard]] std::string remedy() const;
   /// If one is asked for.
   void write_picture(const Brain& standard, const Person& person, const Warp& warp) const;
 };

@@ -48,6 +48,29 @@ void add_force_flag(Command command, bool& force) {
   command.flag("--force", force, "Replace output that already exists.");
 }
 
+void add_events_options(Command command, LabelOptions& options) {
+  command.option("--events,--labels", "FILE", options.events_files,
+                 "A BIDS events file or a 3dsvm .1D label file, once for all runs or once for "
+                 "each. By default, X_events.tsv for X_bold.nii.gz.");
+  command.option("--label-column", "NAME", options.column, "The events column with the labels.");
+}
+
+void add_mask_options(Command command, MaskOptions& options) {
+  command.option("--mask", "MASK", options.file,
+                 "The voxels to use, as [SPACE:]FILE[:VALUES], such as mni:atlas.nii:17,53. By "
+                 "default, the brain.");
+  command.option("--regions", "MASK", options.regions,
+                 "Keep only the mask's voxels in this region. Repeat it for several.");
+  command.option("--mni", "FILE", options.mni,
+                 "The T1 template, without skull, that masks in MNI space go with.");
+}
+
+void add_t1_option(Command command, MaskOptions& options) {
+  command.option(
+      "--t1", "FILE", options.t1,
+      "The person's T1, for masks in MNI space. By default, the one that BIDS names give.");
+}
+
 void add_phase_encoding_flag(Command command, bool& allow) {
   command.flag("--allow-phase-encoding", allow,
                "Go on even if runs differ in phase encoding, from each other or from the model.");

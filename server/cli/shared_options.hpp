@@ -3,6 +3,8 @@
 #include "boldloop/client/endpoint.hpp"
 #include "cli/command.hpp"
 #include "imaging/linear_search.hpp"
+#include "offline/mask_placement.hpp"
+#include "store/labels.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop::cli {
@@ -15,6 +17,9 @@ void add_watch_flags(Command command, ExportOptions& options);
 void add_json_flag(Command command, bool& json);
 void add_force_flag(Command command, bool& force);
 
+void add_events_options(Command command, LabelOptions& options);
+void add_mask_options(Command command, MaskOptions& options);
+void add_t1_option(Command command, MaskOptions& options);
 void add_phase_encoding_flag(Command command, bool& allow);
 void add_freedom_option(Command command, std::string& freedom);
 Freedom freedom_of(const std::string& option);

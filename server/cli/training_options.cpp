@@ -21,21 +21,12 @@ void TrainingArguments::declare_shared(Command command) {
               "volumes outside all events, unless an event has that label.")
       .comma_separated();
   command.option("--rest", "NAME", labels.rest, "Make the volumes outside all events a class.");
-  command.option("--events,--labels", "FILE", labels.events_files,
-                 "A BIDS events file or a 3dsvm .1D label file, once for all runs or once for "
-                 "each. By default, X_events.tsv for X_bold.nii.gz.");
-  command.option("--label-column", "NAME", labels.column, "The events column with the labels.");
+  add_events_options(command, labels);
   command
       .option("--label-delay", "SECONDS", labels.delay_s,
               "How far the signal lags the events; by default 4.")
       .range(-30, 30);
-  command.option("--mask", "MASK", options.mask.file,
-                 "The voxels to use, as [SPACE:]FILE[:VALUES], such as mni:atlas.nii:17,53. By "
-                 "default, the brain.");
-  command.option("--regions", "MASK", options.mask.regions,
-                 "Keep only the mask's voxels in this region. Repeat it for several.");
-  command.option("--mni", "FILE", options.mask.mni,
-                 "The T1 template, without skull, that masks in MNI space go with.");
+  add_mask_options(command, options.mask);
   add_export_options(command, reading.exports);
   add_phase_encoding_flag(command, options.any_phase_encoding);
 
@@ -62,9 +53,7 @@ void TrainingArguments::declare_individual(Command command) {
   command.option("--from", "MODEL", base, "Continue from this model, one person's or a group's.");
   command.option("--keep", "SHARE", fixed.keep, "Fix that model's share in the decisions.")
       .range(0.01, 0.99);
-  command.option(
-      "--t1", "FILE", options.mask.t1,
-      "The person's T1, for masks in MNI space. By default, the one that BIDS names give.");
+  add_t1_option(command, options.mask);
   add_series_option(command, reading);
   command.option("--target", "COLUMN", target,
                  "For svr: the events column with the numbers to predict.");

@@ -31,18 +31,26 @@ Image reshaped(const Image& region, float level) {
   return result;
 }
 
-/// The largest face-connected part of a binary image.
-Image largest_part(Image region) {
+Image largest_part(const Image& region) {
+  const std::vector<VoxelList> parts = connected_parts(region);
+  return indicator(region.grid, parts.empty()
+                                    ? VoxelList()
+                                    : *std::ranges::max_element(parts, {}, &VoxelList::size));
+}
+
+}  // namespace
+
+std::vector<VoxelList> connected_parts(Image region) {
   const Grid& grid = region.grid;
-  VoxelList largest;
-  VoxelList part;
+  std::vector<VoxelList> parts;
   const auto visit = [&](std::size_t voxel) {
     if (region.values[voxel] == 0) return;
     region.values[voxel] = 0;
-    part.push_back(static_cast<std::uint32_t>(voxel));
+    parts.back().push_back(static_cast<std::uint32_t>(voxel));
   };
   for (std::size_t seed = 0; seed < region.values.size(); ++seed) {
-    part.clear();
+    if (region.values[seed] == 0) continue;
+    const VoxelList& part = parts.emplace_back();
     visit(seed);
     for (std::size_t next = 0; next < part.size();) {
       const std::size_t voxel = part[next++];
@@ -52,12 +60,9 @@ Image largest_part(Image region) {
         if (index[axis] + 1 < grid.size[axis]) visit(voxel + grid.stride(axis));
       }
     }
-    if (part.size() > largest.size()) largest.swap(part);
   }
-  return indicator(grid, largest);
+  return parts;
 }
-
-}  // namespace
 
 VoxelList brain_mask(const Image& volume) {
   Image bright(volume.grid);

@@ -15,6 +15,9 @@ Image indicator(const Grid& grid, const VoxelList& voxels);
 
 VoxelList voxels_above(const Image& image, float threshold);
 
+/// The face-connected parts of a binary image. Their voxels are in no order.
+std::vector<VoxelList> connected_parts(Image region);
+
 /// Of at least one value.
 float median(std::vector<float> values);
 

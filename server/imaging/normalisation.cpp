@@ -21,7 +21,8 @@ double width_of(const Brain& brain) {
 }
 
 /// Outlines alone cannot tell a nod from a difference in shape, so the interior chooses among them.
-Affine find_pose(const Brain& fixed, const Brain& moving, bool rigid) {
+/// The second pose only matches the centres, for heads whose outlines mislead.
+std::array<Affine, 2> find_poses(const Brain& fixed, const Brain& moving, bool rigid) {
   const Affine scaling(
       Eigen::Scaling(rigid ? 1.0 : std::clamp(width_of(moving) / width_of(fixed), 0.7, 1.4)));
   const Image fixed_outline = outline(fixed.moved(scaling).mask);
@@ -29,12 +30,13 @@ Affine find_pose(const Brain& fixed, const Brain& moving, bool rigid) {
   const BrainPair pair(fixed, moving, kCoarseMm);
   Affine best = Affine::Identity();
   double most = -1;
-  for (const Rigid& start : starting_poses(fixed_outline, moving_outline)) {
+  const std::vector<Rigid> starts = starting_poses(fixed_outline, moving_outline);
+  for (const Rigid& start : starts) {
     const Warp pose(search_rigid(fixed_outline, moving_outline, start) * scaling);
     const double merit = std::abs(pair.similarity(pose)) + 3 * pair.overlap(pose);
     if (merit > most) std::tie(most, best) = std::tuple(merit, pose.affine());
   }
-  return best;
+  return {best, starts.front() * scaling};
 }
 
 std::string failure_of(const Normalisation& result) {
@@ -59,7 +61,7 @@ std::string failure_of(const Normalisation& result) {
 }  // namespace
 
 Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& start,
-                     const NormalisationOptions& options) {
+                     const NormalisationOptions& options, bool search) {
   constexpr int kRounds = 10;
   constexpr int kFineRounds = 4;
   const BrainPair coarse(fixed, moving, kCoarseMm);
@@ -72,7 +74,8 @@ Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& star
     Warp warp;
   };
   const auto attempt = [&](float sign) {
-    const Warp linear(middle.search(coarse.search(start, sign, rigid), sign, rigid));
+    const Warp linear(search ? middle.search(coarse.search(start, sign, rigid), sign, rigid)
+                             : start);
     return Attempt{sign, linear, coarse.deform(linear, sign, kRounds)};
   };
   Attempt best = attempt(1);
@@ -118,8 +121,13 @@ Normalisation normalise(const Brain& fixed, const Brain& moving,
       return {.failure = "it shows too little of a brain to be compared with another person's"};
     }
   }
-  return refine(fixed, moving, find_pose(fixed, moving, options.freedom == Freedom::rigid),
-                options);
+  constexpr double kDoubtfulSimilarity = 0.42;
+  const auto poses = find_poses(fixed, moving, options.freedom == Freedom::rigid);
+  Normalisation first = refine(fixed, moving, poses[0], options);
+  if (first.similarity > kDoubtfulSimilarity) return first;
+  // Without the affine search, which a lopsided outline can turn away from the true pose.
+  Normalisation second = refine(fixed, moving, poses[1], options, /*search=*/false);
+  return second.similarity > first.similarity ? second : first;
 }
 
 }  // namespace boldloop

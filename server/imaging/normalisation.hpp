@@ -33,9 +33,10 @@ struct NormalisationOptions {
 Normalisation normalise(const Brain& fixed, const Brain& moving,
                         const NormalisationOptions& options = {});
 
-/// The same, from a transform that is within about a centimetre.
+/// The same, from a transform that is within about a centimetre. Without `search`, that is taken as
+/// the linear stage.
 Normalisation refine(const Brain& fixed, const Brain& moving, const Affine& start,
-                     const NormalisationOptions& options);
+                     const NormalisationOptions& options, bool search = true);
 
 /// Measures a warp, wherever it came from.
 Normalisation judge(const Brain& fixed, const Brain& moving, Warp fixed_to_moving,

@@ -67,9 +67,29 @@ Points apply_file(const Path& path, const Points& points) {
   return Points(moved).moved(swap_lps_and_ras());
 }
 
+/// Either slip is off by only millimetres, which no check of the result would see.
+void check_ants_names(std::span<const Path> files) {
+  bool affine_seen = false;
+  for (const Path& file : files) {
+    const std::string name = file.filename();
+    if (name.find("InverseWarp") != std::string::npos ||
+        name.find("InverseComposite") != std::string::npos || name.ends_with(']')) {
+      throw Error(
+          "{}: an inverse cannot be used. Register with the template fixed and the scan moving, "
+          "and give that Warp and its affine.",
+          file.string());
+    }
+    if (affine_seen && files.size() == 2 && name.find("Warp.nii") != std::string::npos) {
+      throw Error("{}: ANTs's Warp must be given before its GenericAffine.", file.string());
+    }
+    affine_seen = name.ends_with("GenericAffine.mat");
+  }
+}
+
 }  // namespace
 
 Warp read_transforms(std::span<const Path> files, const Grid& grid) {
+  check_ants_names(files);
   Points points(grid);
   for (const Path& file : files) {
     require_file(file);

@@ -18,18 +18,18 @@ namespace {
 using Space = MaskSpec::Space;
 
 Space settle_space(const MaskSpec& spec, const MaskFile& mask, const ModelSpace& space,
-                   const Grid& native) {
+                   const Grid& native, bool mni_given) {
   if (spec.space == (space.group ? Space::native : Space::group_template)) {
     throw Error("there is no such space here. Declare it as mni:FILE, {}:FILE or MODEL:FILE.",
                 space.group ? "template" : "native");
   }
   if (spec.space != Space::undeclared) return spec.space;
-  if (!space.group && (!mask.looks_standard || mask.region.grid.same_as(native)))
+  if (!space.group && (!(mask.looks_standard || mni_given) || mask.region.grid.same_as(native)))
     return Space::native;
   if (space.group && mask.region.grid.same_as(space.reference.grid)) return Space::group_template;
   throw Error("{}. Declare its space, as mni:FILE, {}:FILE or MODEL:FILE.",
               space.group ? "it is not on the template's grid"
-                          : "it seems to be in a template's space, not the scanner's",
+                          : "it may be in a template's space, not the scanner's",
               space.group ? "template" : "native");
 }
 
@@ -120,7 +120,8 @@ std::vector<PlacedMask> place_masks(ModelSpace& space, const MaskOptions& option
     const MaskSpec spec = MaskSpec::parse(text);
     const MaskFile mask = read_mask(spec);
     return about(spec.file.string(), [&] {
-      return carry(spec, mask.region, warp_from(settle_space(spec, mask, space, native), spec),
+      return carry(spec, mask.region,
+                   warp_from(settle_space(spec, mask, space, native, !options.mni.empty()), spec),
                    space);
     });
   };

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
+#include "base/table.hpp"
+
 namespace boldloop {
 
 std::string table_cell(std::optional<double> value) {
@@ -32,6 +35,25 @@ std::string motion_table(std::span<const std::optional<HeadMotion>> motion) {
     if (now) last = now;
   }
   return table;
+}
+
+std::vector<HeadMotion> read_motion_table(const Path& path, std::size_t volume_count) {
+  const std::vector<std::string> names{"trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z"};
+  const Table table = Table::read(path, names);
+  if (table.rows().size() != volume_count) {
+    throw Error("{}: it has {} rows for {} volumes. Give this run's own.", path.string(),
+                table.rows().size(), volume_count);
+  }
+  std::vector<HeadMotion> motion;
+  HeadMotion now;
+  for (const Table::Row& row : table.rows()) {
+    for (int i = 0; i < 6; ++i) {
+      double& value = (i < 3 ? now.translation_mm : now.rotation_rad)[i % 3];
+      value = table.number(row, table.column(names[i])).value_or(value);
+    }
+    motion.push_back(now);
+  }
+  return motion;
 }
 
 }  // namespace boldloop

@@ -3,7 +3,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "base/files.hpp"
 #include "imaging/motion.hpp"
 
 namespace boldloop {
@@ -21,5 +23,8 @@ std::string motion_cells(const std::optional<HeadMotion>& motion,
 
 /// A header, and a row for each volume.
 std::string motion_table(std::span<const std::optional<HeadMotion>> motion);
+
+/// Reads such a table, or fMRIPrep's confounds. A row of "n/a" repeats the last.
+std::vector<HeadMotion> read_motion_table(const Path& path, std::size_t volume_count);
 
 }  // namespace boldloop

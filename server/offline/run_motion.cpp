@@ -6,8 +6,6 @@
 #include "pipeline/volume_repair.hpp"
 
 namespace boldloop {
-namespace {
-
 SettlingWindow::Entry find_reference(const RecordedRun& run, std::optional<std::uint32_t> number) {
   if (!number) {
     const auto steady = first_steady_volumes(run);
@@ -27,9 +25,8 @@ SettlingWindow::Entry find_reference(const RecordedRun& run, std::optional<std::
       run.path.string(), run.volume_count - 1);
 }
 
-}  // namespace
-
-RunMotion estimate_motion(const RecordedRun& run, std::optional<std::uint32_t> reference_volume) {
+RunMotion estimate_motion(const RecordedRun& run, std::optional<std::uint32_t> reference_volume,
+                          const MotionVisitor& visit) {
   // From here on the realigner may have lost the head, and registration has the last word.
   constexpr double kDoubtfulResidual = 0.1;
   constexpr double kDoubtfulStepMm = 5;
@@ -53,6 +50,7 @@ RunMotion estimate_motion(const RecordedRun& run, std::optional<std::uint32_t> r
       fit.motion = match.fixed_to_moving;
     }
     result.motion[volume->number] = HeadMotion::of(fit.motion, grid);
+    if (visit) visit(volume->number, *image, fit.motion);
     last = fit;
   }
   return result;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include <boost/math/special_functions/gamma.hpp>
 #include <boost/random/mersenne_twister.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <fmt/core.h>
 
 #include "imaging/sampling.hpp"
 #include "models/folds.hpp"
+#include "offline/haemodynamics.hpp"
 
 namespace boldloop {
 namespace {
@@ -34,12 +34,6 @@ class Noise {
   boost::random::mt19937_64 engine_;
   boost::random::normal_distribution<float> normal_;
 };
-
-/// The integral of the canonical double-gamma response, scaled to end at 1.
-double step_response(double time_s) {
-  if (time_s <= 0) return 0;
-  return (6 * boost::math::gamma_p(6.0, time_s) - boost::math::gamma_p(16.0, time_s)) / 5;
-}
 
 class SimulatedSource : public VolumeSource {
  public:
@@ -92,7 +86,7 @@ double SimulatedRun::activity(int condition, double time_s) const {
   for (const Event& event : events_) {
     if (event.label != kConditionNames[condition]) continue;
     const double since_s = time_s - event.onset_s.value_or(0);
-    total += step_response(since_s) - step_response(since_s - kBlockS);
+    total += haemodynamic_response(since_s, kBlockS);
   }
   return total;
 }

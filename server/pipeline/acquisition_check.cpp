@@ -35,8 +35,8 @@ std::optional<Refusal> check_phase_encoding(const ModelSpace& space, Acquisition
   return Refusal{.cause = Refusal::Cause::phase_encoding,
                  .reason = fmt::format(
                      "its phase encoding is {}, but the model's is {}, so the brain is distorted "
-                     "another way. Scan as in training. To go on regardless, use "
-                     "allow-phase-encoding.",
+                     "another way. Scan as in training. To go on regardless, add "
+                     "--allow-phase-encoding, or live use `session allow-phase-encoding`.",
                      name, unlike->phase_encoding_name())};
 }
 

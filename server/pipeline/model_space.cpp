@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "imaging/masks.hpp"
 #include "imaging/smoothing.hpp"
 
 namespace boldloop {
@@ -15,6 +16,16 @@ Brain ModelSpace::brain() const {
   const Image around = weighted_blur(result.mask, result.known, 10);
   result.mask.array()(group->unseen) = (around.array()(group->unseen) > 0.5F).cast<float>();
   return result;
+}
+
+int ModelSpace::side_of(const VoxelList& voxels) const {
+  constexpr double kMidlineMm = 10;
+  if (voxels.empty()) return 0;
+  const double middle =
+      Points(reference.grid, voxels_above(brain().mask, 0.5F)).bounds().center().x();
+  const double offset = Points(reference.grid, voxels).matrix().col(0).mean() - middle;
+  if (std::abs(offset) < kMidlineMm) return 0;
+  return offset < 0 ? -1 : 1;
 }
 
 void ModelSpace::add_acquisition(const Acquisition& acquisition) {

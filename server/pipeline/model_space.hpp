@@ -33,6 +33,8 @@ struct GroupSpace {
   bool mirrors = false;
   /// The template's voxels that nobody's scan showed.
   VoxelList unseen;
+  /// Where their lesions then lay, as from ModelSpace::side_of.
+  int lesion_side = 0;
 };
 
 /// Where a model lives.
@@ -52,6 +54,8 @@ struct ModelSpace {
   /// Whether it takes any head, and normalises each session to the template.
   [[nodiscard]] bool is_for_anyone() const { return group && !adaptation; }
   [[nodiscard]] Brain brain() const;
+  /// -1 if these voxels lie mostly on the left, 1 if on the right, and otherwise 0.
+  [[nodiscard]] int side_of(const VoxelList& voxels) const;
   /// Adds it, unless one like it is there.
   void add_acquisition(const Acquisition& acquisition);
 };

@@ -67,6 +67,9 @@ std::string alignment_picture(const Brain& standard, const Image& scan, const Im
     const bool edge = i > kWidth && (brain[i] != brain[i - 1] || brain[i] != brain[i - kWidth]);
     Eigen::Array3f colour = Eigen::Array3f::Constant(greys[i]);
     if (brain[i] && trusted[i] < 0.5F) colour = 0.6F * colour + Eigen::Array3f(0, 0.1F, 0.4F);
+    if (const auto pixel = static_cast<int>(i);
+        pixel % kWidth >= kSide && is_side_mark(pixel % kSide, pixel / kWidth))
+      colour.setOnes();
     add(edge ? Eigen::Array3f(1, 0.55F, 0) : colour);
   }
   return encode_png(rgb, kWidth);

@@ -10,4 +10,8 @@ namespace boldloop {
 /// weight, from below upwards, with the person's left on the left. Positive is warm, negative cool.
 std::string overlay_picture(const Image& anatomy, const Image& overlay);
 
+/// A PNG of up to 24 axial slices through what `overlay` shows, in rows of six, from below upwards.
+/// Its colours run from red at the least value to yellow at the largest.
+std::string map_picture(const Image& anatomy, const Image& overlay);
+
 }  // namespace boldloop

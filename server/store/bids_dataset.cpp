@@ -70,7 +70,9 @@ std::optional<Path> find_t1(const Path& run) {
 }
 
 std::optional<Path> find_lesion(const Path& dataset, const std::string& person) {
-  static const std::regex lesion(R"(sub-.*(lesion|_label-L_).*\.nii(\.gz)?)", std::regex::icase);
+  static const std::regex lesion(
+      R"(sub-.*((lesion|stroke|_label-L(?=_)).*_(roi|mask|dseg|probseg)|_lesion(mask)?)\.nii(\.gz)?)",
+      std::regex::icase);
   std::vector<Path> files = files_under(dataset / person, lesion);
   if (files.empty() && fs::is_directory(dataset / "derivatives")) {
     for (const auto& pipeline : fs::directory_iterator(dataset / "derivatives")) {

@@ -20,6 +20,14 @@ bool is_plain_text(const std::string& name) {
 
 }  // namespace
 
+void check_plain_name(const std::string& name) {
+  if (is_plain_text(name)) return;
+  throw Error(
+      "the class name {:?} would not stay plain text in a table. Use 1 to {} characters, without "
+      "quotes or tabs, that do not start with =, +, - or @.",
+      name.substr(0, kLongestName), kLongestName);
+}
+
 void check_class_names(const std::vector<std::string>& names) {
   if (names.size() < 2) {
     throw Error(
@@ -32,12 +40,7 @@ void check_class_names(const std::vector<std::string>& names) {
                 names.size(), listed(names), Model::kMaxClasses);
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!is_plain_text(names[i])) {
-      throw Error(
-          "the class name {:?} would not stay plain text in a table. Use 1 to {} "
-          "characters, without quotes or tabs, that do not start with =, +, - or @.",
-          names[i].substr(0, kLongestName), kLongestName);
-    }
+    check_plain_name(names[i]);
     if (find_name(names, names[i]) != i) {
       throw Error("the class '{}' is named twice. Name each class once.", names[i]);
     }

@@ -5,6 +5,9 @@
 
 namespace boldloop {
 
+/// Throws unless it stays plain text in a table cell.
+void check_plain_name(const std::string& name);
+
 /// Throws unless these can be a model's classes: 2 to Model::kMaxClasses different names, each of
 /// which stays plain text in a table cell.
 void check_class_names(const std::vector<std::string>& names);

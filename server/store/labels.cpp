@@ -186,23 +186,37 @@ void check_every_class_has_volumes(const LabelledRuns& set, int rest) {
   }
 }
 
-}  // namespace
-
-LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options) {
-  constexpr double kUsualDelayS = 4;
-  const std::vector<Path>& given = options.events_files;
-  if (given.size() > 1 && given.size() != runs.size()) {
+std::vector<EventsFile> read_events_files(LabelledRuns& set, const LabelOptions& options) {
+  if (const std::size_t given = options.events_files.size();
+      given > 1 && given != set.runs.size()) {
     throw Error("there are {} events files for {} runs. Give --events once, or once for each run.",
-                given.size(), runs.size());
+                given, set.runs.size());
   }
-  const bool delayed = given.empty() || !std::ranges::all_of(given, labels_volumes);
-  LabelledRuns set{.runs = std::move(runs),
-                   .delay_s = delayed ? options.delay_s.value_or(kUsualDelayS) : 0};
   std::vector<EventsFile> files(set.runs.size());
   for_each_run(set, files, options, [&](int run) {
     files[run] = read_events_file(set, run, options);
     check_timing(files[run], set.runs[run]);
   });
+  return files;
+}
+
+}  // namespace
+
+RunEvents read_run_events(const std::vector<RecordedRun>& runs, const LabelOptions& options) {
+  LabelledRuns set{.runs = runs};
+  const std::vector<EventsFile> files = read_events_files(set, options);
+  RunEvents events{labels_in(files)};
+  std::ranges::transform(files, std::back_inserter(events.of_run), &EventsFile::events);
+  return events;
+}
+
+LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options) {
+  constexpr double kUsualDelayS = 4;
+  const std::vector<Path>& given = options.events_files;
+  const bool delayed = given.empty() || !std::ranges::all_of(given, labels_volumes);
+  LabelledRuns set{.runs = std::move(runs),
+                   .delay_s = delayed ? options.delay_s.value_or(kUsualDelayS) : 0};
+  std::vector<EventsFile> files = read_events_files(set, options);
   const std::vector<std::string> known = labels_in(files);
   set.classes = options.classes.empty() ? known : options.classes;
   if (options.continuous) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/matrix.hpp"
+#include "store/events.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {
@@ -37,6 +38,15 @@ struct LabelledRuns {
   std::string target_name;
   std::vector<std::vector<double>> targets;
 };
+
+struct RunEvents {
+  /// Every label that occurs, in alphabetical order.
+  std::vector<std::string> labels;
+  std::vector<std::vector<Event>> of_run;
+};
+
+/// Finds, reads and checks the events as `label_runs` does.
+RunEvents read_run_events(const std::vector<RecordedRun>& runs, const LabelOptions& options);
 
 /// Volume i has the label of the event that covers i * TR - delay, onset included and end excluded.
 /// Labels are compared without regard to letter case. Every class is sure to have volumes.

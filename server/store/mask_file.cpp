@@ -1,6 +1,7 @@
 #include "store/mask_file.hpp"
 
 #include <cmath>
+#include <regex>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -17,7 +18,10 @@ namespace fs = std::filesystem;
 
 /// Returns false, and changes nothing, unless `text` is labels or a probability.
 bool parse_values(const std::string& text, MaskSpec& spec) {
-  if (const auto share = parse_number(trimmed(text)); share > 0 && share < 1) {
+  const bool percent = text.ends_with('%');
+  const double number =
+      parse_number(trimmed(text.substr(0, text.size() - (percent ? 1 : 0)))).value_or(0);
+  if (const double share = percent ? number / 100 : number; share > 0 && share < 1) {
     spec.threshold = share;
     return true;
   }
@@ -43,11 +47,25 @@ bool is_mni_box(const Grid& grid) {
 
 bool looks_standard(const Path& path, const NiftiHeader& header) {
   const std::string space = folded(bids_entities(path)["space"]);
-  return header.space_code >= 3 || space.starts_with("mni") || space.starts_with("tal") ||
+  return header.space_code >= 3 || is_named_mni(path) || space.starts_with("tal") ||
          is_mni_box(header.grid);
 }
 
+/// In an atlas most neighbours share their label; in a map of percentages few share their value.
+bool is_graded(const Eigen::ArrayXf& values) {
+  const auto before = values.head(values.size() - 1);
+  const auto after = values.tail(values.size() - 1);
+  const auto both = before > 0 && after > 0 && before.min(after) < values.maxCoeff();
+  return values.minCoeff() >= 0 && values.maxCoeff() <= 100.5F &&
+         5 * (both && before == after).count() < 2 * both.count();
+}
+
 }  // namespace
+
+bool is_named_mni(const Path& file) {
+  static const std::regex word("(^|[^A-Za-z])(mni|Mni)|(^|[^A-Z])MNI");
+  return std::regex_search(file.filename().string(), word);
+}
 
 MaskSpec MaskSpec::parse(const std::string& text) {
   MaskSpec spec;
@@ -92,6 +110,11 @@ MaskFile read_mask(const MaskSpec& spec) {
     throw Error(
         "{}: its values are neither probabilities nor percentages, so it takes no threshold.",
         name);
+  }
+  const bool plain = spec.space == MaskSpec::Space::undeclared && spec.labels.empty();
+  if (!spec.threshold && !shares && !plain && is_graded(values)) {
+    throw Error("{}: it seems to hold percentages, not labels. Give a threshold, as FILE:25%.",
+                name);
   }
   const double least =
       spec.threshold ? *spec.threshold * (shares ? 1 : 100) : (shares ? 0.5 : 1e-6);

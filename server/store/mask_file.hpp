@@ -29,6 +29,9 @@ struct MaskSpec {
   [[nodiscard]] std::string name() const;
 };
 
+/// Whether a word of its name starts with MNI.
+bool is_named_mni(const Path& file);
+
 struct MaskFile {
   /// 1 in the mask, 0 elsewhere.
   Image region;

@@ -51,6 +51,19 @@ std::optional<std::string> Participants::value(const std::string& person,
   return Table::text(table_.rows()[rows_.at(person)], table_.column(column));
 }
 
+std::vector<std::string> Participants::values(const std::string& column) const {
+  std::vector<std::string> found;
+  for (const auto& [person, row] : rows_) {
+    const std::string cell = value(person, column).value_or("n/a");
+    if (!find_name(found, cell)) found.push_back(cell);
+  }
+  return found;
+}
+
+bool Participants::anyone_meets(const std::string& condition) const {
+  return std::ranges::any_of(rows_, [&](const auto& row) { return meets(row.first, condition); });
+}
+
 bool Participants::meets(const std::string& person, const std::string& condition) const {
   const std::size_t sign = condition.find('=');
   if (sign == std::string::npos || sign == 0 || sign + 1 == condition.size()) {

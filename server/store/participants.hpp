@@ -23,6 +23,10 @@ class Participants {
   /// Whether the person meets COLUMN=VALUE, or COLUMN=A,B for either.
   [[nodiscard]] bool meets(const std::string& person, const std::string& condition) const;
 
+  [[nodiscard]] bool anyone_meets(const std::string& condition) const;
+  /// Each distinct value of a column.
+  [[nodiscard]] std::vector<std::string> values(const std::string& column) const;
+
  private:
   Table table_;
   std::map<std::string, std::size_t> rows_;

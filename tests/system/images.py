@@ -111,3 +111,11 @@ def phantom(like, count=20, kind=0):
     volume = ndimage.gaussian_filter((radius < 1) * (900.0 + filling), 0.6)
     noise = np.random.default_rng(kind).normal(30, 6, (*volume.shape, count))
     return (volume[..., None] + noise).astype(np.float32), affine
+
+
+def head_motion(parameters, shape, affine):
+    """A row of `realign` as a transform of the world, for a grid whose axes are near x, y and z."""
+    axes = affine[:3, :3] / nib.affines.voxel_sizes(affine) * np.sign(np.diag(affine)[:3])
+    frame = nib.affines.from_matvec(axes, centre(shape, affine))
+    turn = Rotation.from_euler("xyz", parameters[3:]).as_matrix()
+    return frame @ nib.affines.from_matvec(turn, parameters[:3]) @ np.linalg.inv(frame)

@@ -96,7 +96,10 @@ def test_an_adapted_model_is_that_persons_own(group, tmp_path):
     assert run("decode", own, group.new) == run("decode", group.model, group.new)
     assert "another person's head" in failure("decode", own, group.member)
     assert "already exists" in failure("adapt", group.model, group.new, "-o", own)
-    assert "replace the group's" in failure("adapt", own, group.new, "-o", own, "--force")
+    assert "one person's already" in failure("adapt", own, group.new, "-o", tmp_path / "again")
+    assert "replace the group's" in failure(
+        "adapt", group.model, group.new, "-o", group.model, "--force"
+    )
 
 
 def test_transforms_load_as_ants_lists_them(group, tmp_path):
@@ -120,6 +123,9 @@ def test_transforms_load_as_ants_lists_them(group, tmp_path):
         run(*adapt, "--transform", field, "--transform", tmp_path / name)
         assert accuracy(tmp_path / "own", group.new) > 0.85
     assert "transform's direction" in failure(*adapt, "--transform", field)
+    assert "before" in failure(
+        *adapt, "--transform", tmp_path / "0GenericAffine.mat", "--transform", field
+    )
     (tmp_path / "fsl.mat").write_text("1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n")
     (tmp_path / "cut.h5").write_bytes(b"\x89HDF\r\n\x1a\n")
     for name in ("fsl.mat", "cut.h5"):
@@ -165,6 +171,7 @@ def test_a_patient_needs_their_side_and_loses_their_lesion(tmp_path):
     adapt = ("adapt", stroke.model, stroke.new, "-o", own, "--force")
     assert "--affected-side" in failure(*adapt)
     lesion = next(stroke.person.glob("*/anat/*lesion*"))
+    assert "opposite" in failure(*adapt, "--affected-side", "left", "--lesion", lesion)
     summary = run_json(*adapt, "--affected-side", "Right", "--lesion", lesion)
     assert 0 < summary["lesion_weight"] < 0.3 and accuracy(own, stroke.new) > 0.8
 
@@ -188,3 +195,18 @@ def test_a_patient_needs_their_side_and_loses_their_lesion(tmp_path):
         run_json(*adapt, "--affected-side", "right", "--lesion", hemisphere)["lesion_weight"]
         > 2 * live
     )
+
+    table = stroke.person.parent / "participants.tsv"
+    table.write_text(table.read_text().replace("sub-07\tA\tright", "sub-07\tA\tleft"))
+    template = table.parent / "derivatives/truth/template.nii.gz"
+    words = (
+        "--mirror-by",
+        "affected_side",
+        "--template",
+        template,
+        "--work-dir",
+        tmp_path / "work",
+        *FIXED,
+    )
+    (wrong,) = run_json("group", table.parent, *words, "-o", tmp_path / "again")["excluded"]
+    assert wrong["person"] == "sub-07" and "opposite" in wrong["reason"]

@@ -84,6 +84,10 @@ def test_mni_labels_travel_through_the_t1_or_straight(head, tmp_path):
 def test_a_mask_is_never_taken_for_one_of_another_space(head, tmp_path):
     train = ("train", head.bold, *FIXED, "-o", tmp_path / "model")
     assert "Declare its space" in failure(*train, "--mask", head.atlas)
+    cropped = nib.load(head.atlas).slicer[20:50, 50:80, 15:40]
+    for name, words in (("roi_MNI.nii", ()), ("roi.nii", ("--mni", head.mni))):
+        cropped.to_filename(tmp_path / name)
+        assert "Declare its space" in failure(*train, "--mask", tmp_path / name, *words)
     assert "needs --mni" in failure(*train, "--mask", f"mni:{head.atlas}")
     assert "label 17" in failure(*train, "--mask", f"mni:{head.atlas}:17", "--mni", head.mni)
     assert "not a mask" in failure(*train, "--mask", f"talairach:{head.atlas}")
@@ -98,6 +102,13 @@ def test_probabilities_and_dropout(head, tmp_path):
         mask = images.save(tmp_path / "p.nii", scale * shares, affine)
         summary = placed(tmp_path, "train", head.bold, "--mask", f"{mask}:0.25")[1]
         assert summary["mask_voxels"] == (shares >= 0.25).sum()
+    whole = images.save(tmp_path / "whole.nii", np.round(100 * shares), affine)
+    for text in (f"{whole}:25", f"native:{whole}"):
+        assert "FILE:25%" in failure("train", head.bold, "--mask", text, "-o", tmp_path / "x")
+    assert (
+        placed(tmp_path, "train", head.bold, "--mask", f"{mask}:25%")[1]["mask_voxels"]
+        == summary["mask_voxels"]
+    )
     voxels[distance < 13] *= 0.1
     dark = images.save(tmp_path / "dark.nii", voxels, affine)
     assert "dropout" in failure(

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "offline/group/cohort_checks.hpp"
 #include "offline/group/selection.hpp"
 #include "pipeline/acquisition_check.hpp"
 #include "store/bids.hpp"
@@ -129,6 +130,9 @@ Cohort read_cohort(const std::vector<Path>& datasets, const CohortOptions& optio
       cohort.exclude({person.name, "", error.what()});
     }
   }
+  if (!options.any_phase_encoding) keep_usual_phase_encoding(cohort);
+  if (labels.classes.empty()) check_classes(cohort);
+  warn_of_missing_lesions(cohort);
   return cohort;
 }
 

@@ -11,6 +11,7 @@
 #include "offline/group/person_step.hpp"
 #include "offline/group/template_store.hpp"
 #include "offline/group/work_files.hpp"
+#include "store/mask_file.hpp"
 
 namespace boldloop {
 namespace {
@@ -38,23 +39,50 @@ void process_people(Database& database, const Path& folder, const ExecutorOption
     entry.result = read_work_file<v1::PersonResult>(entry.folder / "result");
 }
 
-void rule_on_people(Database& database) {
+/// Among those who are not in the template, which flatters its members. 0 if they are too few.
+double usual_similarity(const Database& database) {
+  constexpr std::size_t kFewest = 5;
+  std::vector<float> values;
+  for (const Database::Entry& entry : database.entries) {
+    if (!database.group.has(member_key(database.cohort.people[entry.person].job)))
+      values.push_back(static_cast<float>(entry.result.similarity()));
+  }
+  return values.size() < kFewest ? 0 : median(values);
+}
+
+/// Where most lesions lie after mirroring.
+int usual_lesion_side(const Database& database) {
+  int sum = 0;
+  bool any = false;
+  for (const Database::Entry& entry : database.entries) {
+    sum += entry.result.lesion_side();
+    any = any || entry.result.lesion_side() != 0;
+  }
+  if (any && sum == 0)
+    throw Error(
+        "after mirroring, as many lesions lie left as right. Check the column of --mirror-by.");
+  return std::clamp(sum, -1, 1);
+}
+
+std::string fault_of(const v1::PersonResult& result, double usual_similarity, int lesion_side) {
   constexpr double kLeastShareOfMedian = 0.6;
-  std::vector<float> similarities;
-  similarities.reserve(database.entries.size());
-  for (const Database::Entry& entry : database.entries)
-    similarities.push_back(static_cast<float>(entry.result.similarity()));
-  const double usual = median(similarities);
+  if (!result.failure().empty()) return result.failure();
+  if (result.lesion_side() * lesion_side < 0) {
+    return "after mirroring, their lesion lies opposite the others'. Check their side in "
+           "participants.tsv.";
+  }
+  if (result.similarity() >= kLeastShareOfMedian * usual_similarity) return {};
+  return fmt::format("normalisation is poor: a similarity of {:.2f}, where the median is {:.2f}.",
+                     result.similarity(), usual_similarity);
+}
+
+void rule_on_people(Database& database, int lesion_side) {
+  const double usual = usual_similarity(database);
   Cohort& cohort = database.cohort;
   std::map<std::string, std::string> seen;
   for (Database::Entry& entry : database.entries) {
     const Cohort::Member& person = cohort.people[entry.person];
-    std::string failure = entry.result.failure();
-    if (failure.empty() && entry.result.similarity() < kLeastShareOfMedian * usual) {
-      failure =
-          fmt::format("normalisation is poor: a similarity of {:.2f}, where the median is {:.2f}.",
-                      entry.result.similarity(), usual);
-    }
+    const std::string failure = fault_of(entry.result, usual, lesion_side);
     for (int i = 0; i < entry.result.runs_size() && failure.empty(); ++i) {
       const RecordedRun& run = cohort.data.runs[person.runs[i]];
       std::string why = entry.result.runs(i).failure();
@@ -81,8 +109,9 @@ std::optional<Warp> mni_warp(const ModelSpace& space, const DatabaseOptions& opt
     return !given.empty() && fs::equivalent(given, mni) ? Warp()
                                                         : find_mni_warp(mni, space.brain());
   }
-  const bool named = folded(given.filename().string()).find("mni") != std::string::npos;
-  if (named || (is_nifti_name(given) && NiftiReader(given).header().space_code == kMniCode))
+
+  if (is_named_mni(given) ||
+      (is_nifti_name(given) && NiftiReader(given).header().space_code == kMniCode))
     return Warp();
   return std::nullopt;
 }
@@ -120,7 +149,9 @@ Database prepare_database(Cohort cohort, const DatabaseOptions& options) {
         static_cast<int>(std::ranges::lower_bound(whole, voxel) - whole.begin()));
 
   process_people(database, folder, options.executor);
-  rule_on_people(database);
+  const int lesion_side = options.space.mirrors ? usual_lesion_side(database) : 0;
+  if (space.group) space.group->lesion_side = lesion_side;
+  rule_on_people(database, lesion_side);
   for (const int person : database.included()) {
     for (const int run : database.runs_of(person)) {
       Acquisition acquisition = database.cohort.data.runs[run].info.acquisition;

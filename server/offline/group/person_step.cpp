@@ -47,6 +47,7 @@ std::shared_ptr<const Adaptation> normalise_person(const v1::PersonJob& job,
     result.set_picture(
         alignment_picture(space.brain(), person.scan, person.brain().known, adaptation->warp));
     if (!failure.empty()) throw Error("normalisation failed: {}.", failure);
+    result.set_lesion_side(space.side_of(adaptation->lesion));
     return adaptation;
   } catch (const Error& error) {
     result.set_failure(error.what());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/string.hpp>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "offline/person_files.hpp"
@@ -46,7 +48,8 @@ bool read_row(const Participants& table, const CohortOptions& options, SelectedP
 }
 
 std::vector<SelectedPerson> people_of(const Path& given, const std::string& prefix,
-                                      const CohortOptions& options, Cohort& cohort) {
+                                      const CohortOptions& options, Cohort& cohort,
+                                      std::vector<Participants>& tables) {
   if (!is_bids_dataset(given)) {
     throw Error(
         "{}: not a BIDS dataset. Give the folder with dataset_description.json and the sub-* "
@@ -63,7 +66,24 @@ std::vector<SelectedPerson> people_of(const Path& given, const std::string& pref
     SelectedPerson person{dataset, id, prefix + id};
     if (!table || read_row(*table, options, person, cohort)) people.push_back(person);
   }
+  if (table) tables.push_back(*table);
   return people;
+}
+
+/// A value that nobody has is a slip, and would shrink the group unseen.
+void check_values(const std::string& condition, const std::vector<Participants>& tables) {
+  const std::string column = condition.substr(0, condition.find('='));
+  std::vector<std::string> wanted;
+  boost::split(wanted, condition.substr(std::min(column.size() + 1, condition.size())),
+               boost::is_any_of(","));
+  for (const std::string& value : wanted) {
+    const std::string one = fmt::format("{}={}", column, value);
+    if (std::ranges::any_of(tables,
+                            [&](const Participants& table) { return table.anyone_meets(one); }))
+      continue;
+    throw Error("nobody is selected by {}. That column holds {}.", one,
+                listed(tables.front().values(trimmed(column))));
+  }
 }
 
 std::vector<std::string> only_task(const std::vector<SelectedPerson>& people, bool events_given) {
@@ -86,6 +106,7 @@ std::vector<SelectedPerson> select_people(const std::vector<Path>& datasets,
                                           Cohort& cohort) {
   std::vector<SelectedPerson> people;
   std::set<Path> seen;
+  std::vector<Participants> tables;
   for (const Path& dataset : datasets) {
     // Whole paths stay out of the model, so datasets of one name go by their place in the list.
     const auto name_of = [](const Path& path) {
@@ -94,11 +115,13 @@ std::vector<SelectedPerson> select_people(const std::vector<Path>& datasets,
     const std::string name = std::ranges::count(datasets, name_of(dataset), name_of) == 1
                                  ? name_of(dataset)
                                  : std::to_string(seen.size() + 1);
-    std::ranges::move(people_of(dataset, datasets.size() == 1 ? "" : name + '/', options, cohort),
-                      std::back_inserter(people));
+    std::ranges::move(
+        people_of(dataset, datasets.size() == 1 ? "" : name + '/', options, cohort, tables),
+        std::back_inserter(people));
     if (!seen.insert(fs::canonical(dataset)).second)
       throw Error("{}: it is given twice.", dataset.string());
   }
+  for (const std::string& condition : options.select) check_values(condition, tables);
   if (people.empty())
     throw Error("{}: nobody is selected. Check --select against participants.tsv.",
                 datasets.front().string());

@@ -1,0 +1,137 @@
+"""Activation maps beside nilearn and against known truth. Start it with benchmarks/run."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import activation
+import images
+from measuring import RUNS, usage
+from program import PROGRAM, SOURCE, events_of, run
+
+KERNELS = "linear parabolic gaussian inverse bounded-linear square tanh mixed-tanh".split()
+
+
+def nilearn(bold: Path, mask: Path, motion: object, contrast: str) -> tuple[Any, float]:
+    output = bold.with_name("nilearn.nii")
+    words = [
+        sys.executable,
+        SOURCE / "benchmarks/nilearn_glm.py",
+        bold,
+        mask,
+        motion,
+        output,
+        contrast,
+    ]
+    printed = subprocess.run(list(map(str, words)), check=True, capture_output=True).stdout
+    return images.load(output)[0], float(printed.split()[-1])
+
+
+def compare_glm(folder: Path) -> None:
+    print("\n| Run | `--plain-ar1` | Default | Peak z | False positives |\n" + "|---" * 5 + "|")
+    rng = np.random.default_rng(0)
+    bold, null = folder / "run_bold.nii", folder / "null_bold.nii"
+    for number, source in enumerate(RUNS, 1):
+        voxels, affine, motion = activation.realign(source, folder)
+        inside = images.brain_of(voxels[..., 5])
+        mask = images.save(folder / "mask.nii", inside.astype("u1"), affine)
+        images.save(bold, voxels, affine)
+        shutil.copy(events_of(source), events_of(bold))
+        same = (
+            "--realigned",
+            "--mask",
+            mask,
+            "--fwhm-mm",
+            5,
+            "--censor-mm",
+            "inf",
+            "-o",
+            folder / "z.nii",
+            "--force",
+        )
+        words = ("map", bold, "--motion", motion, "--contrast", activation.OBJECTS, *same)
+        theirs = nilearn(bold, mask, motion, activation.OBJECTS)[0][inside]
+        cells = []
+        for model in (("--plain-ar1",), ()):
+            run(*words, *model)
+            ours = images.load(folder / "z.nii")[0][inside]
+            cells.append(
+                f"{np.corrcoef(ours, theirs)[0, 1]:.3f}, {np.polyfit(theirs, ours, 1)[0]:.3f}"
+            )
+
+        noise = activation.residuals(source, voxels, folder) + voxels.mean(axis=3, keepdims=True)
+        images.save(null, noise, affine)
+        rates = []
+        for _ in range(4):
+            activation.write_blocks(null, noise.shape[3], rng)
+            run("map", null, "--contrast", "a - b", *same)
+            both = images.load(folder / "z.nii")[0], nilearn(null, mask, "", "a - b")[0]
+            rates.append([100 * np.mean(np.abs(z[inside]) > 1.96) for z in both])
+        rate = np.mean(rates, axis=0)
+        print(
+            f"| {number} | {cells[0]} | {cells[1]} "
+            f"| {ours.max():.1f} ({theirs.max():.1f}) | {rate[0]:.1f}% ({rate[1]:.1f}%) |",
+            flush=True,
+        )
+
+    theirs_s = min(nilearn(bold, mask, motion, activation.OBJECTS)[1] for _ in range(3))
+    print(f"\nnilearn, without its start-up: {theirs_s:.2f} s\n")
+    print("| Method | Time | Of nilearn's | Peak memory |\n" + "|---" * 4 + "|")
+    for method in (*activation.METHODS, ("kcca", "--kernel", "mixed-tanh")):
+        seconds, peak_mb = min(usage(PROGRAM, *words, "--method", *method) for _ in range(3))
+        print(
+            f"| {' '.join(method)} | {seconds:.2f} s | {seconds / theirs_s:.2f} | {peak_mb:.0f} MB |",
+            flush=True,
+        )
+
+
+def cases(folder: Path, kind: str) -> Any:
+    """Yields the words that map each of six data sets."""
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        if kind != "decnef":
+            noise = activation.synthetic_noise(rng, networks=20 * (kind == "networks"))
+            yield activation.write_case(
+                folder, noise, np.ones(noise.shape[:3], bool), activation.AFFINE, rng, 0.45
+            )
+            continue
+        if seed % 2 == 0:
+            voxels, affine, _ = activation.realign(RUNS[seed // 2], folder)
+            whole, brain = activation.residuals(RUNS[seed // 2], voxels, folder), images.brain_of(
+                voxels[..., 5]
+            )
+        slab = np.s_[:, :, 10:17] if seed % 2 == 0 else np.s_[:, :, 19:26]
+        yield activation.write_case(folder, whole[slab], brain[slab], affine, rng, 0.45)
+
+
+def compare_methods(folder: Path) -> None:
+    rows = [
+        ("correlation",),
+        ("glm",),
+        ("cca",),
+        ("cca", "--constrained"),
+        ("kcca",),
+        ("kcca", "--gamma", "0.1"),
+        ("kcca", "--gamma", "10"),
+    ]
+    for kernel in KERNELS:
+        for way in ("derivative", "pseudo-inverse")[: 1 if kernel == "linear" else 2]:
+            rows.append(("kcca", "--kernel", kernel, "--reconstruction", way, "--draws", "40"))
+    columns = [
+        np.mean(
+            [
+                [activation.area(*case, "--method", *row) for row in rows]
+                for case in cases(folder, kind)
+            ],
+            axis=0,
+        )
+        for kind in ("plain", "networks", "decnef")
+    ]
+    print("\n| Method | AR(1) | With networks | decnef residuals |\n" + "|---" * 4 + "|")
+    for i, row in enumerate(rows):
+        cells = [f"{areas[i]:.3f} ({100 * (areas[i] / areas[0] - 1):+.0f}%)" for areas in columns]
+        print(f"| {' '.join(row)} | {' | '.join(cells)} |")
