@@ -33,7 +33,7 @@ def nilearn(bold: Path, mask: Path, motion: object, contrast: str) -> tuple[Any,
 
 def compare_glm(folder: Path) -> None:
     print("\n| Run | `--plain-ar1` | Default | Peak z | False positives |\n" + "|---" * 5 + "|")
-    rng = np.random.default_rng(0)
+    rng, noises = np.random.default_rng(0), activation.real_noise(RUNS, folder)
     bold, null = folder / "run_bold.nii", folder / "null_bold.nii"
     for number, source in enumerate(RUNS, 1):
         voxels, affine, motion = activation.realign(source, folder)
@@ -63,7 +63,7 @@ def compare_glm(folder: Path) -> None:
                 f"{np.corrcoef(ours, theirs)[0, 1]:.3f}, {np.polyfit(theirs, ours, 1)[0]:.3f}"
             )
 
-        noise = activation.residuals(source, voxels, folder) + voxels.mean(axis=3, keepdims=True)
+        noise = noises[number - 1][0]
         images.save(null, noise, affine)
         rates = []
         for _ in range(4):
@@ -91,6 +91,7 @@ def compare_glm(folder: Path) -> None:
 
 def cases(folder: Path, kind: str) -> Any:
     """Yields the words that map each of six data sets."""
+    noises = activation.real_noise(RUNS, folder) if kind == "decnef" else []
     for seed in range(6):
         rng = np.random.default_rng(seed)
         if kind != "decnef":
@@ -99,11 +100,8 @@ def cases(folder: Path, kind: str) -> Any:
                 folder, noise, np.ones(noise.shape[:3], bool), activation.AFFINE, rng, 0.45
             )
             continue
-        if seed % 2 == 0:
-            voxels, affine, _ = activation.realign(RUNS[seed // 2], folder)
-            whole, brain = activation.residuals(RUNS[seed // 2], voxels, folder), images.brain_of(
-                voxels[..., 5]
-            )
+        whole, affine = noises[seed // 2]
+        brain = images.brain_of(whole[..., 5])
         slab = np.s_[:, :, 10:17] if seed % 2 == 0 else np.s_[:, :, 19:26]
         yield activation.write_case(folder, whole[slab], brain[slab], affine, rng, 0.45)
 

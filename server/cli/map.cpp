@@ -184,6 +184,9 @@ void add_map(Command program) {
       .option("--slice-time", "SHARE", data.slice_time,
               "The moment within its TR that a volume stands for.")
       .range(0, 1);
+  command.option(
+      "--reference", "SCAN", data.reference,
+      "A volume or run of the same head, in whose space to map; by default the first run.");
   add_mask_options(command, data.mask);
   add_t1_option(command, data.mask);
   command

@@ -1,5 +1,8 @@
 #include "imaging/sampling.hpp"
 
+#include <algorithm>
+
+#include "base/parallel.hpp"
 #include "imaging/kernels.hpp"
 
 namespace boldloop {
@@ -64,6 +67,38 @@ Resampled resample(const Image& source, const Grid& grid, const Affine& to_sourc
   }
   result.inside.array() = (result.inside.array() > 0).cast<float>();
   return result;
+}
+
+Eigen::ArrayXf sample_cubic(const Image& image, const Points& points) {
+  const Grid& grid = image.grid;
+  const Eigen::MatrixX3f indices = points.moved(grid.index_to_world.inverse()).matrix();
+  Eigen::ArrayXf values(indices.rows());
+  parallel_blocks(values.size(), 4096, [&](Eigen::Index first, Eigen::Index count) {
+    std::array<Eigen::Array4f, 3> weights;
+    std::array<Eigen::Array4i, 3> offsets;
+    for (Eigen::Index i = first; i < first + count; ++i) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const float place =
+            std::clamp(indices(i, axis), 0.0F, static_cast<float>(grid.size[axis] - 1));
+        const int below = static_cast<int>(place);
+        const float t = place - static_cast<float>(below);
+        weights[axis] = Eigen::Array4f(t * (t - 1) * (t - 2), (t * t - 1) * (t - 2),
+                                       t * (t + 1) * (t - 2), t * (t * t - 1)) *
+                        Eigen::Array4f(-1.0F / 6, 0.5F, -0.5F, 1.0F / 6);
+        offsets[axis] = (Eigen::Array4i(-1, 0, 1, 2) + below).max(0).min(grid.size[axis] - 1) *
+                        static_cast<int>(grid.stride(axis));
+      }
+      const Eigen::Array4i& x = offsets[0];
+      Eigen::Array4f sums = Eigen::Array4f::Zero();
+      for (int row = 0; row < 16; ++row) {
+        const float* line = &image.values[offsets[1][row % 4] + offsets[2][row / 4]];
+        sums += weights[1][row % 4] * weights[2][row / 4] *
+                Eigen::Array4f(line[x[0]], line[x[1]], line[x[2]], line[x[3]]);
+      }
+      values[i] = (sums * weights[0]).sum();
+    }
+  });
+  return values;
 }
 
 Gradient::Gradient(const Image& image)

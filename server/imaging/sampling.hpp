@@ -49,6 +49,10 @@ struct Resampled {
 Resampled resample(const Image& source, const Grid& grid,
                    const Affine& to_source = Affine::Identity());
 
+/// By Lagrange polynomials through 4 x 4 x 4 voxels, on all cores. Beyond the grid, its edge
+/// repeats.
+Eigen::ArrayXf sample_cubic(const Image& image, const Points& points);
+
 /// The gradient by central differences, per millimetre, on the world's axes. Zero along a thin
 /// axis.
 class Gradient {

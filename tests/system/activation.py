@@ -54,7 +54,9 @@ def write_case(folder, noise, mask, affine, rng, strength):
     bold, truth = folder / "case_bold.nii", thin_patches(rng, mask)
     response = write_blocks(bold, noise.shape[3], rng)
     added = strength * (truth * noise.std(axis=3))[..., None] * response
-    images.save(bold, (1000 + noise + added).astype("f4"), affine)
+    images.save(
+        bold, (1000 + noise - noise.mean(axis=3, keepdims=True) + added).astype("f4"), affine
+    )
     return (
         "map",
         bold,
@@ -92,19 +94,29 @@ def realign(bold, folder):
     return voxels, affine, motion
 
 
-def residuals(bold, voxels, folder):
-    """Without what the run's own design explains."""
-    run(
-        "map",
-        bold,
-        "--contrast",
-        OBJECTS,
-        "-o",
-        folder / "own.nii",
-        "--force",
-        "--censor-mm",
-        "inf",
-    )
-    design = read_design(folder / "own_design-1.tsv")
-    columns = np.array(design.tolist(), dtype="f4")
-    return voxels - (voxels @ np.linalg.pinv(columns).T) @ columns.T
+def real_noise(bolds, folder):
+    """Each run without what its design explains. Those dimensions would then be free of noise,
+    which kernel CCA would find and use, so they get the next run's residuals, backwards."""
+    runs = []
+    for bold in bolds:
+        voxels, affine, _ = realign(bold, folder)
+        run(
+            "map",
+            bold,
+            "--contrast",
+            OBJECTS,
+            "-o",
+            folder / "own.nii",
+            "--force",
+            "--censor-mm",
+            "inf",
+        )
+        columns = np.array(read_design(folder / "own_design-1.tsv").tolist())
+        explain = (columns @ np.linalg.pinv(columns)).astype("f4")
+        runs.append(
+            (voxels - voxels @ explain, explain, voxels.mean(axis=3, keepdims=True), affine)
+        )
+    return [
+        (mean + own + following[0][..., ::-1] @ explain, affine)
+        for (own, explain, mean, affine), following in zip(runs, runs[1:] + runs[:1])
+    ]

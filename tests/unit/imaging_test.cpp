@@ -50,6 +50,18 @@ TEST_CASE("sampling is exact on a ramp and clamps outside") {
   CHECK(inside.back() == 0);
 }
 
+TEST_CASE("cubic sampling is exact for a cubic") {
+  const auto cubic = [](const Vec3& at) {
+    return at.x() * at.x() * at.x() - at.y() * at.y() * at.z();
+  };
+  Image image(centred_grid({8, 8, 8}, {1, 1, 1}));
+  for (std::size_t i = 0; i < image.values.size(); ++i)
+    image.values[i] = static_cast<float>(cubic(image.grid.position_of(i)));
+  const Points points(2 * Eigen::MatrixX3f::Random(20, 3));
+  const Eigen::ArrayXf values = sample_cubic(image, points);
+  for (int i = 0; i < 20; ++i) CHECK(values[i] == Approx(cubic(points[i])).margin(1e-4));
+}
+
 TEST_CASE("the realigner recovers known motion whatever the gain") {
   ScanSetup setup = quick_scan(1);
   if (GENERATE(false, true)) setup.grid = centred_grid({127, 141, 90}, {1.5, 1.5, 1.5});

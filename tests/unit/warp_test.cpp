@@ -26,8 +26,8 @@ TEST_CASE("a warp survives its inverse and its file") {
   const Grid grid = centred_grid({20, 24, 16}, {5, 5, 5});
   const Points points(grid);
   CHECK(farthest_mm(warp(points), points.moved(mirror())) > 8);
-  CHECK(farthest_mm(warp.inverse(centred_grid({60, 60, 60}, {3, 3, 3}))(warp(points)), points) <
-        0.3);
+  CHECK(farthest_mm(warp.inverse(centred_grid({100, 100, 90}, {1.5, 1.5, 1.5}))(warp(points)),
+                    points) < 0.3);
 
   const TemporaryFolder folder;
   const std::array file{folder / "warp.nii.gz"};

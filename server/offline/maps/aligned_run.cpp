@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "imaging/masks.hpp"
 #include "imaging/registration.hpp"
 #include "imaging/smoothing.hpp"
 #include "offline/motion_table.hpp"
@@ -75,15 +76,27 @@ AlignedRun realign(const RecordedRun& run, const ModelSpace& space, double fwhm_
   if (own.values != space.reference.values || !own.grid.same_as(space.reference.grid)) {
     const Registration match = register_rigid(space.reference, own);
     if (match.similarity < kSameHeadSimilarity) {
-      throw Error("{}: it does not show the first run's head (similarity {:.2f}). Leave it out.",
-                  run.path.string(), match.similarity);
+      throw Error(
+          "{}: it does not show the reference's or the first run's head (similarity {:.2f}). Leave "
+          "it out.",
+          run.path.string(), match.similarity);
     }
     to_own = match.fixed_to_moving;
   }
+  // Linear interpolation would blur each volume by how far it has moved, and so add noise.
+  const Image near = Blur::gaussian(space.reference.grid, fwhm_mm / kFwhmPerSigma,
+                                    Blur::Edge::zero)(indicator(space.reference.grid, space.mask));
+  const VoxelList needed = voxels_above(near, 0.01F);
+  const Points points(space.reference.grid, needed);
+  const auto cubic = [&](const Image& volume, const Affine& to_volume) {
+    Image image = resample(volume, space.reference.grid, to_volume).image;
+    image.array()(needed) = sample_cubic(volume, points.moved(to_volume));
+    return image;
+  };
   Collector collector(run, space, fwhm_mm);
   const RunMotion found =
       estimate_motion(run, {}, [&](std::uint32_t number, const Image& volume, const Rigid& motion) {
-        collector.add(number, resample(volume, space.reference.grid, motion * to_own).image);
+        collector.add(number, cubic(volume, motion * to_own));
       });
   AlignedRun result = std::move(collector).finish(run);
   std::fill_n(result.censored.begin(), found.reference_volume, true);

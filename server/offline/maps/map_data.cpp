@@ -8,6 +8,7 @@
 #include "imaging/masks.hpp"
 #include "offline/maps/aligned_run.hpp"
 #include "offline/maps/contrast.hpp"
+#include "offline/person_files.hpp"
 #include "pipeline/acquisition_check.hpp"
 #include "store/bids_dataset.hpp"
 #include "store/class_names.hpp"
@@ -16,7 +17,10 @@ namespace boldloop {
 namespace {
 
 ModelSpace make_map_space(const std::vector<RecordedRun>& runs, const MapDataOptions& options) {
-  ModelSpace space{map_reference(runs.front(), options.realigned)};
+  if (options.realigned && !options.reference.empty())
+    throw Error("--realigned runs stay in their own space, and take no --reference.");
+  ModelSpace space{options.reference.empty() ? map_reference(runs.front(), options.realigned)
+                                             : read_scan(options.reference, {})};
   for (const RecordedRun& run : runs) {
     if (!options.realigned && check_phase_encoding(space, run.info.acquisition)) {
       throw Error(

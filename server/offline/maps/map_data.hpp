@@ -18,6 +18,8 @@ struct MapDataOptions {
   /// The moment that a volume stands for, as a share of the TR. Its slices span the whole.
   double slice_time = 0.5;
   MaskOptions mask;
+  /// A scan of the same head whose space the map takes; empty for the first run.
+  Path reference;
   /// Of whole volumes, before masking.
   double fwhm_mm = 0;
   double high_pass_s = 100;
@@ -39,7 +41,7 @@ struct MapRun {
   std::size_t place = 0;
 };
 
-/// Runs in the space of the first one's first steady volume.
+/// Runs in the space of one steady volume.
 struct MapData {
   ModelSpace space;
   /// Of the first run that is used, unsmoothed.
