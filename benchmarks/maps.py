@@ -84,7 +84,8 @@ def compare_glm(folder: Path) -> None:
     for method in (*activation.METHODS, ("kcca", "--kernel", "mixed-tanh")):
         seconds, peak_mb = min(usage(PROGRAM, *words, "--method", *method) for _ in range(3))
         print(
-            f"| {' '.join(method)} | {seconds:.2f} s | {seconds / theirs_s:.2f} | {peak_mb:.0f} MB |",
+            f"| {' '.join(method)} | {seconds:.2f} s "
+            f"| {seconds / theirs_s:.2f} | {peak_mb:.0f} MB |",
             flush=True,
         )
 

@@ -55,15 +55,14 @@ def compare_heads(folder: Path) -> None:
             apart = f"{distances[0]:.1f}, {distances[1]:.1f} mm"
         print(
             f"| {', '.join(pair)} "
-            f"| {heads.overlap(ours, fixed, moving):.3f} ({heads.overlap(theirs, fixed, moving):.3f}) "
+            f"| {heads.overlap(ours, fixed, moving):.3f} "
+            f"({heads.overlap(theirs, fixed, moving):.3f}) "
             f"| {images.least_jacobian(ours, affine, volume > 0):.2f} | {apart} "
             f"| {ours_s:.1f} s ({theirs_s:.1f} s) |",
             flush=True,
         )
-    loops = [np.mean([loop_mm(each, *pair, folder) for pair in heads.PAIRS[3:]]) for each in fields]
-    print(
-        f"\nAmygdalae, straight against by way of another head: {loops[0]:.1f} mm ({loops[1]:.1f} mm)"
-    )
+    loops = [np.mean([loop_mm(each, a, b, folder) for a, b in heads.PAIRS[3:]]) for each in fields]
+    print(f"\nAmygdalae, straight or by another head: {loops[0]:.1f} mm ({loops[1]:.1f} mm)")
     for name in heads.SCANS:
         bent = folder / "bent.nii"
         true = heads.known_warp(folder / f"{name}.nii", bent)

@@ -9,7 +9,7 @@ namespace boldloop {
 Indices strongest_first(const Eigen::ArrayXf& scores) {
   Indices order(scores.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int i) { return scores[i]; });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(-scores[i], i); });
   return order;
 }
 

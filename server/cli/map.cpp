@@ -8,6 +8,7 @@
 #include "cli/json_output.hpp"
 #include "cli/map_options.hpp"
 #include "offline/maps/map_files.hpp"
+#include "store/mask_file.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -45,10 +46,9 @@ std::vector<std::pair<std::string, VoxelList>> place_standards(const Arguments& 
   return standards;
 }
 
-Json summarise(const Arguments& arguments, const MapData& data, const ActivationMap& map,
-               double fwhm_mm) {
-  Json summary{{"method", arguments.method.method},
-               {"fwhm_mm", fwhm_mm},
+Json summarise(const MapData& data, const ActivationMap& map, const MapOptions& options) {
+  Json summary{{"method", method_name(options.method)},
+               {"fwhm_mm", options.fwhm_mm},
                {"runs", data.runs.size()},
                {"voxels", map.scores.size()},
                {"censored_volumes", 0},
@@ -74,9 +74,9 @@ void print_text(const Json& summary, const ActivationMap& map, const MapFiles& f
   const auto text = [](double threshold) {
     return std::isinf(threshold) ? "out of reach" : fmt::format("{:.3g}", threshold);
   };
-  fmt::print("Method      {} at {:.3g} mm, on {} voxels; {} volumes are censored\n",
+  fmt::print("Method      {} at {:.3g} mm, on {} voxels of {} run(s); {} volumes are censored\n",
              summary["method"].get<std::string>(), summary["fwhm_mm"].get<double>(),
-             map.scores.size(), summary["censored_volumes"].get<int>());
+             map.scores.size(), summary["runs"].get<int>(), summary["censored_volumes"].get<int>());
   if (map.kernel) {
     const auto parameters = summary["parameters"].get<std::vector<double>>();
     fmt::print("Kernel      --kernel {} --gamma {:.6g}{}{:.6g}\n", map.kernel->kernel->name,
@@ -96,23 +96,41 @@ void print_text(const Json& summary, const ActivationMap& map, const MapFiles& f
              summary["clusters"].size(), text(summary["threshold"]), files.picture.string());
 }
 
+std::string why_empty(const ActivationMap& map, double threshold, const VoxelList& above) {
+  if (std::isinf(threshold)) return "no score could pass at this error rate. Raise --alpha.";
+  if (!above.empty())
+    return fmt::format("{} voxels pass, but in clusters under --min-voxels.", above.size());
+  return fmt::format(
+      "the peak of {:.3g} is below the threshold of {:.3g}. Check the events, add a run, or try "
+      "--correction fdr.",
+      map.scores.maxCoeff(), threshold);
+}
+
 void check_outputs(const Arguments& arguments, const MapFiles& files) {
   namespace fs = std::filesystem;
+  const MaskOptions& mask = arguments.data.mask;
+  std::vector<Path> inputs = arguments.runs;
+  inputs.insert(inputs.end(), {arguments.data.reference, mask.mni, mask.t1});
+  std::vector<std::string> masks = mask.regions;
+  masks.insert(masks.end(), {mask.file, arguments.truth, arguments.grey_matter});
+  for (const std::string& text : masks) {
+    if (!text.empty()) inputs.push_back(MaskSpec::parse(text).file);
+  }
   for (const Path& file : files.all()) {
     check_output(file, arguments.force);
-    const auto is_it = [&](const Path& run) {
-      return fs::exists(file) && fs::equivalent(run, file);
+    const auto is_it = [&](const Path& input) {
+      return fs::exists(file) && fs::exists(input) && fs::equivalent(input, file);
     };
-    if (std::ranges::any_of(arguments.runs, is_it))
-      throw Error("{}: it is one of the runs. Choose another name.", file.string());
+    if (std::ranges::any_of(inputs, is_it))
+      throw Error("{}: it is one of the inputs. Choose another name.", file.string());
   }
 }
 
 void run(const Arguments& arguments) {
   check_nifti_output(arguments.output, arguments.force);
   const std::vector<RecordedRun> runs = open_runs(arguments.runs, arguments.reading);
-  const MapOptions options = arguments.method.options(runs.front().info.grid);
-  const MapFiles files(arguments.output, options.method, runs.size());
+  const MapOptions options = arguments.method.options(runs, arguments.data.mask);
+  const MapFiles files(arguments.output, runs.size());
   check_outputs(arguments, files);
   MapDataOptions loading = arguments.data;
   if (options.method == MapMethod::glm) loading.fwhm_mm = options.fwhm_mm;
@@ -120,7 +138,7 @@ void run(const Arguments& arguments) {
   const auto standards = place_standards(arguments, data.space);
   const ActivationMap map = compute_map(data, options);
 
-  Json summary = summarise(arguments, data, map, options.fwhm_mm);
+  Json summary = summarise(data, map, options);
   const double threshold =
       arguments.threshold.value_or(summary["thresholds"][arguments.correction].get<double>());
   VoxelList above;
@@ -130,10 +148,7 @@ void run(const Arguments& arguments) {
   const std::vector<Cluster> clusters =
       find_clusters(as_image(data.space, map.scores), above, arguments.fewest_voxels);
   files.write(data, map, clusters);
-  if (clusters.empty())
-    log::warning(
-        "no cluster passes the threshold, so the mask is empty. Check the events, add a run, or "
-        "try --correction fdr.");
+  if (clusters.empty()) log::warning("the mask is empty: {}", why_empty(map, threshold, above));
 
   summary.update({{"threshold", threshold}, {"clusters", Json::array()}});
   for (const auto& [voxels, peak, at, centre] : clusters) {
@@ -166,7 +181,7 @@ void add_map(Command program) {
       .required();
   command
       .option("--contrast", "TEXT", data.contrast,
-              "Such as \"a - b\", \"(a + b) / 2 - c\", or \"a\" against rest.")
+              "Such as \"a - b\", \"(a + b) / 2 - c\", or \"a\" against unlabelled time.")
       .required();
   command.option("-o,--output", "OUT.nii.gz", arguments.output, "The map to write.").required();
   arguments.method.declare(command);
@@ -179,6 +194,8 @@ void add_map(Command program) {
   command.option("--min-voxels", "COUNT", arguments.fewest_voxels, "The smallest cluster to keep.")
       .range(1, 1e6);
   add_events_options(command, data.events);
+  command.option("--ignore", "A,B", data.ignored, "Labels to leave out of the design.")
+      .comma_separated();
   command.option("--shift-s", "SECONDS", data.shift_s, "Add this to every onset.").range(-600, 600);
   command
       .option("--slice-time", "SHARE", data.slice_time,

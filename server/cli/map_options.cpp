@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "offline/maps/kernel_map.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -16,10 +17,23 @@ std::vector<std::string> kernel_names() {
   return names;
 }
 
+/// Kernel CCA finds known activation best, but only among many voxels that do not respond.
+MapMethod usual_method(const std::vector<RecordedRun>& runs, const MaskOptions& mask) {
+  std::size_t volumes = 0;
+  for (const RecordedRun& run : runs) volumes += run.volume_count;
+  const bool whole_brain =
+      mask.file.empty() && mask.regions.empty() && !runs.front().info.grid.thin_axis();
+  return whole_brain && volumes <= KernelMap::kMaxVolumes ? MapMethod::kcca : MapMethod::glm;
+}
+
 }  // namespace
 
 void MethodArguments::declare(Command command) {
-  command.option("--method", "NAME", method, "glm, correlation, cca or kcca.").one_of(kMethods);
+  command
+      .option("--method", "NAME", method,
+              "glm, correlation, cca or kcca. By default kcca for the whole brain, and glm within "
+              "a mask.")
+      .one_of(kMethods);
   command
       .option("--fwhm-mm", "MM", fwhm_mm,
               "The width of the smoothing or the filters; by default two voxels.")
@@ -50,10 +64,15 @@ void MethodArguments::declare(Command command) {
   command.option("--alpha", "RATE", alpha, "The thresholds' error rate.").range(1e-6, 0.25);
 }
 
-MapOptions MethodArguments::options(const Grid& grid) const {
+std::string method_name(MapMethod method) { return kMethods[static_cast<int>(method)]; }
+
+MapOptions MethodArguments::options(const std::vector<RecordedRun>& runs,
+                                    const MaskOptions& mask) const {
   constexpr int kUsualDraws = 40;
-  MapOptions result{.method = static_cast<MapMethod>(find_name(kMethods, method).value_or(0)),
-                    .fwhm_mm = fwhm_mm.value_or(2 * grid.spacing_mm().minCoeff()),
+  MapOptions result{.method = method.empty()
+                                  ? usual_method(runs, mask)
+                                  : static_cast<MapMethod>(find_name(kMethods, method).value_or(0)),
+                    .fwhm_mm = fwhm_mm.value_or(2 * runs.front().info.grid.spacing_mm().minCoeff()),
                     .plain_noise = plain_noise,
                     .constrained = constrained,
                     .gamma = gamma,

@@ -7,7 +7,7 @@ namespace boldloop::cli {
 
 /// How `map` computes its scores.
 struct MethodArguments {
-  std::string method = "glm";
+  std::string method;
   std::optional<double> fwhm_mm;
   bool plain_noise = false;
   bool constrained = false;
@@ -19,8 +19,11 @@ struct MethodArguments {
   double alpha = 0.05;
 
   void declare(Command command);
-  /// Throws if an option is not the method's. `grid` is the first run's.
-  [[nodiscard]] MapOptions options(const Grid& grid) const;
+  /// Throws if an option is not the method's.
+  [[nodiscard]] MapOptions options(const std::vector<RecordedRun>& runs,
+                                   const MaskOptions& mask) const;
 };
+
+std::string method_name(MapMethod method);
 
 }  // namespace boldloop::cli

@@ -78,6 +78,31 @@ std::vector<int> spread_slices(const Image& image, std::size_t count) {
   return used;
 }
 
+/// 1 on the digit of each place, drawn just beside it on the nearest of `slices`.
+Image number_places(const Grid& grid, const std::vector<int>& slices,
+                    const std::vector<Vec3>& places) {
+  // Five rows of three dots, an octal digit for each row.
+  constexpr std::array kDigits{026227U, 071747U, 071317U, 055711U, 074717U,
+                               074757U, 071222U, 075757U, 075717U};
+  constexpr int kDot = 3;
+  Image image(grid);
+  if (grid.size[0] < 3 * kDot || grid.size[1] < 5 * kDot) return image;
+  for (std::size_t i = 0; i < std::min(places.size(), kDigits.size()); ++i) {
+    const Eigen::Vector3i at =
+        (grid.index_to_world.inverse() * places[i]).array().round().cast<int>();
+    const int slice = std::ranges::min(slices, {}, [&](int one) { return std::abs(one - at.z()); });
+    const int left = std::clamp(at.x() + 6, 0, grid.size[0] - 3 * kDot);
+    const int bottom = std::clamp(at.y() - 7, 0, grid.size[1] - 5 * kDot);
+    for (int y = 0; y < 5 * kDot; ++y) {
+      for (int x = 0; x < 3 * kDot; ++x) {
+        if ((kDigits[i] >> (y / kDot * 3 + 2 - x / kDot) & 1U) != 0)
+          image.values[left + x + (bottom + y) * grid.stride(1) + slice * grid.stride(2)] = 1;
+      }
+    }
+  }
+  return image;
+}
+
 }  // namespace
 
 std::string overlay_picture(const Image& anatomy, const Image& overlay) {
@@ -104,7 +129,8 @@ std::string overlay_picture(const Image& anatomy, const Image& overlay) {
       }));
 }
 
-std::string map_picture(const Image& anatomy, const Image& overlay) {
+std::string map_picture(const Image& anatomy, const Image& overlay,
+                        const std::vector<Vec3>& peaks) {
   constexpr std::size_t kAcross = 6;
   const Grid grid = upright(anatomy.grid, std::max(1, 192 / std::ranges::max(anatomy.grid.size)));
   const Image grey = resample(anatomy, grid).image;
@@ -115,10 +141,12 @@ std::string map_picture(const Image& anatomy, const Image& overlay) {
   std::vector<int> slices = spread_slices(shown, 4 * kAcross);
   if (slices.empty()) slices = spread_slices(grey, 2 * kAcross);
 
+  const Image numbers = number_places(grid, slices, peaks);
   const float white = high_value(anatomy, 0.99);
   const float least = high_value(overlay, 0);
   const float range = std::max(overlay.array().maxCoeff() - least, 1e-9F);
   return montage(grid, slices, std::min(kAcross, slices.size()), [&](std::size_t voxel) {
+    if (numbers.values[voxel] > 0) return Eigen::Array3f(0.1F, 0.6F, 1);
     // The root lifts the middle of the brain, which a head array leaves dark.
     if (shown.values[voxel] < 0.5F)
       return Eigen::Array3f::Constant(0.85F *

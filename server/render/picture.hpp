@@ -11,7 +11,8 @@ namespace boldloop {
 std::string overlay_picture(const Image& anatomy, const Image& overlay);
 
 /// A PNG of up to 24 axial slices through what `overlay` shows, in rows of six, from below upwards.
-/// Its colours run from red at the least value to yellow at the largest.
-std::string map_picture(const Image& anatomy, const Image& overlay);
+/// Its colours run from red at the least value to yellow at the largest. The first nine `peaks`
+/// are numbered.
+std::string map_picture(const Image& anatomy, const Image& overlay, const std::vector<Vec3>& peaks);
 
 }  // namespace boldloop

@@ -99,7 +99,7 @@ std::vector<Path> find_transforms(const Path& folder, const std::string& person)
   std::vector<Path> files = files_under(folder, transform);
   std::erase_if(
       files, [&](const Path& file) { return !file.filename().string().starts_with(person + '_'); });
-  std::ranges::stable_partition(files, is_nifti_name);
+  std::ranges::partition(files, is_nifti_name);
   if (files.empty() || files.size() > 2 ||
       (files.size() == 2 && is_nifti_name(files[0]) == is_nifti_name(files[1]))) {
     throw Error("{}: it has {} transform files named {}_*. Give one, or one field and one affine.",

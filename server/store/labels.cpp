@@ -33,6 +33,13 @@ EventsFile read_events_file(const LabelledRuns& set, std::size_t run, const Labe
         "{}: it has no events file. Put X_events.tsv beside X_bold.nii.gz, or give --events.",
         set.runs[run].path.string());
   }
+  require_file(*path);
+  const auto own = given.size() == 1 && set.runs.size() > 1 ? find_events_file(set.runs[run].path)
+                                                            : std::nullopt;
+  if (own && !std::filesystem::equivalent(*own, *path)) {
+    log::warning("{}: it gets the events in {}, though it has its own.", set.runs[run].name,
+                 path->string());
+  }
   return {*path, labels_volumes(*path) ? read_volume_labels(*path, set.runs[run], set.delay_s)
                                        : read_events(*path, options.column, options.continuous)};
 }
@@ -77,6 +84,12 @@ void check_timing(const EventsFile& file, const RecordedRun& run) {
   int untimed = 0;
   for (const Event& event : file.events) {
     last_onset_s = std::max(last_onset_s, event.onset_s.value_or(0));
+    if (event.duration_s > kAbsurdFactor / 5 * length_s) {
+      throw Error(
+          "{}: an event lasts {:g}, but the run {:g} s. Give durations in seconds, not in "
+          "milliseconds.",
+          file.path.string(), event.duration_s.value_or(0), length_s);
+    }
     if (event.label && (!event.onset_s || !event.duration_s)) ++untimed;
   }
   if (last_onset_s > kAbsurdFactor * length_s) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "imaging/nifti_reader.hpp"
 #include "store/bids.hpp"
@@ -111,6 +112,9 @@ MaskFile read_mask(const MaskSpec& spec) {
         "{}: its values are neither probabilities nor percentages, so it takes no threshold.",
         name);
   }
+  if (values.minCoeff() < -0.01F)
+    log::warning("{}: it has negative values, as a map has; all but its zeros count as the mask.",
+                 name);
   const bool plain = spec.space == MaskSpec::Space::undeclared && spec.labels.empty();
   if (!spec.threshold && !shares && !plain && is_graded(values)) {
     throw Error("{}: it seems to hold percentages, not labels. Give a threshold, as FILE:25%.",

@@ -1,5 +1,7 @@
 #include "store/sidecar.hpp"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -58,8 +60,9 @@ void read_one(const Path& file, const Grid& grid, Acquisition& into) {
 
 Acquisition read_sidecars(const Path& run, const Grid& grid) {
   Acquisition acquisition;
-  const std::vector<Path> files = find_sidecars(run);
-  for (auto file = files.rbegin(); file != files.rend(); ++file) read_one(*file, grid, acquisition);
+  std::vector<Path> files = find_sidecars(run);
+  std::ranges::reverse(files);
+  for (const Path& file : files) read_one(file, grid, acquisition);
   return acquisition;
 }
 
@@ -67,17 +70,17 @@ void write_sidecar(const Path& run, const Grid& grid, const Acquisition& acquisi
   const Path path = own_sidecar(run);
   Json sidecar{{"ConversionSoftware", "boldloop"}};
   if (std::filesystem::exists(path)) {
-    const Json old = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
-    const auto is_ours = [](const std::string& key) {
-      return key == "ConversionSoftware" || key == "RepetitionTime" || key == "EchoTime" ||
-             key.starts_with("PhaseEncoding");
-    };
-    const auto entries = old.items();
-    if (!old.is_object() || old.value("ConversionSoftware", Json()) != "boldloop" ||
-        !std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
-          return is_ours(entry.key());
-        })) {  // NOLINT(*-use-ranges)
-      log::warning("{}: it is not ours, and is kept. Check that it fits this run.", path.string());
+    Json old = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
+    const bool was_ours = old.is_object() && old.value("ConversionSoftware", Json()) == "boldloop";
+    for (const char* key : {"ConversionSoftware", "RepetitionTime", "EchoTime", "PhaseEncodingAxis",
+                            "PhaseEncodingDirection"}) {
+      if (was_ours) old.erase(key);
+    }
+    if (!was_ours || !old.empty()) {
+      log::warning(
+          "{}: another program wrote it, or it was edited, so it is kept. Check that it fits this "
+          "run.",
+          path.string());
       return;
     }
   }

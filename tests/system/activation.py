@@ -82,7 +82,7 @@ def read_design(path):
 
 
 def realign(bold, folder):
-    """With SciPy, by the program's motion estimates. Returns voxels, affine, and the motion file."""
+    """With SciPy, by our motion estimates. Returns voxels, affine and the motion file."""
     motion = folder / "motion.tsv"
     motion.write_text(run("realign", bold))
     voxels, affine = images.load(bold)

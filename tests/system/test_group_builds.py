@@ -136,7 +136,8 @@ def test_datasets_tasks_and_selections(people, tmp_path):
     for person in ("sub-05", "sub-06"):
         shutil.move(people / person, second)
     (people / "participants.tsv").write_text(
-        "Stroke study\r\n\r\nParticipant_ID;Group\r\n1;Recovered\r\nSUB-02;recovered \r\n03;chronic\r\n"
+        "Stroke study\r\n\r\nParticipant_ID;Group\r\n"
+        "1;Recovered\r\nSUB-02;recovered \r\n03;chronic\r\n"
     )
     (second / "participants.tsv").write_text(
         "participant_id\tgroup\nsub-05\trecovered\nsub-06\tn/a\n"

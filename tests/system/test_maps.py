@@ -122,11 +122,11 @@ def test_mistakes_are_named(study, tmp_path):
         *words, "faces - cats"
     )
     assert "sum to 1" in finish(start(*words, "faces + places - tools"))[1]
-    assert "need --method kcca" in failure(*words, "faces", "--kernel", "tanh")
+    assert "need --method kcca" in failure(*words, "faces", "--method", "glm", "--kernel", "tanh")
     assert "takes 2 --parameters" in failure(
         *words, "faces", "--method", "kcca", "--kernel", "tanh", "--parameters", 1
     )
-    assert "one of the runs" in failure("map", bold, "-o", bold, "--force", "--contrast", "faces")
+    assert "one of the inputs" in failure("map", bold, "-o", bold, "--force", "--contrast", "faces")
     assert "first run's head" in failure(*words, "faces", study.stranger)
     assert "same voxels" in failure(*words, "faces", study.yesterday[0])
 
@@ -135,8 +135,32 @@ def test_mistakes_are_named(study, tmp_path):
     assert "rank deficient: 'tools' cannot be told from faces, picture, places" in failure(
         *words, "faces - tools"
     )
+    peak = run_json(*words, "faces - tools", "--ignore", "picture")["peak"]
+    events_of(bold).write_text(clean + "".join(clean.splitlines(True)[1:3]))
+    assert run_json(*words, "faces - tools")["peak"] == peak
+    assert "one of the inputs" in failure(*words, "faces", "--mask", tmp_path / "map_mask.nii")
     events_of(bold).write_text(clean + "-100\t900\talways\n")
     assert "'always' cannot be told from the baseline" in failure(*words, "faces")
     events_of(bold).write_text(clean + "170\t10\tlate\n")
     assert "no run holds every condition" in failure(*words, "late - faces")
     assert (tmp_path / "map.nii").exists()
+
+
+def test_a_run_that_barely_holds_the_contrast_does_no_harm(study, tmp_path):
+    bold = shutil.copy(study.today[0], tmp_path / "x_bold.nii.gz")
+    events_of(bold).write_text("onset\tduration\ttrial_type\n16\t16\ttools\n156\t16\tfaces\n")
+    words = (
+        "--contrast",
+        "faces - tools",
+        "--method",
+        "glm",
+        "-o",
+        tmp_path / "map.nii",
+        "--force",
+    )
+    with_it = run_json("map", *study.yesterday, bold, *words)
+    assert with_it["runs"] == 3
+    assert with_it["peak"] > 0.95 * run_json("map", *study.yesterday, *words)["peak"]
+    assert not (tmp_path / "map_design-3.tsv").exists()
+    assert run_json("map", study.yesterday[0], *words[:2], *words[4:])["method"] == "kcca"
+    assert not (tmp_path / "map_t.nii").exists()

@@ -109,7 +109,7 @@ Brain first_target(const People& people) {
   std::vector<Brain> brains;
   for (const auto& [key, person] : people)
     brains.push_back(person.brain().moved(person.mirrored ? mirror() : Affine::Identity()));
-  std::ranges::stable_sort(brains, {}, &Brain::litres);
+  std::ranges::sort(brains, {}, &Brain::litres);
   const Brain& middle = brains[brains.size() / 2];
   if (middle.litres() == 0) throw Error("no template can be built, as most scans show no brain.");
   return middle.moved(Affine(Eigen::Translation3d(-bounds_of(middle).center())));

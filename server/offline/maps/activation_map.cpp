@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "models/ranking.hpp"
 #include "offline/maps/kernel_map.hpp"
 #include "offline/maps/local_methods.hpp"
@@ -26,6 +27,11 @@ ActivationMap compute_map(const MapData& data, const MapOptions& options) {
     maps = local_cca(series, masked, steerable_filters(grid, options.fwhm_mm), options.constrained);
   } else {
     const KernelMap map(series, masked, steerable_filters(grid, options.fwhm_mm));
+    constexpr std::size_t kFewVoxels = 3000;
+    if (data.space.mask.size() < kFewVoxels)
+      log::warning(
+          "kcca shares its weight among all voxels that respond, so in a mask this small it can "
+          "miss them. Map the whole brain, or use glm.");
     KernelSettings settings = options.kernel;
     settings.gamma = options.gamma.value_or(settings.gamma);
     if (options.draws > 0)

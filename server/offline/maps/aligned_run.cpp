@@ -1,13 +1,11 @@
 #include "offline/maps/aligned_run.hpp"
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "imaging/masks.hpp"
 #include "imaging/registration.hpp"
 #include "imaging/smoothing.hpp"
 #include "offline/motion_table.hpp"
 #include "offline/run_motion.hpp"
-#include "pipeline/volume_repair.hpp"
 
 namespace boldloop {
 namespace {
@@ -52,6 +50,14 @@ class Collector {
   int count_ = 0;
 };
 
+/// With 0 for what is not a number.
+std::optional<Image> unless_blank(Image image) {
+  if (!std::isfinite(image.array().sum()))
+    image.array() = image.array().isFinite().select(image.array(), 0);
+  if ((image.array() == 0).all()) return std::nullopt;
+  return image;
+}
+
 AlignedRun take_as_it_is(const RecordedRun& run, const ModelSpace& space, double fwhm_mm) {
   if (!run.info.grid.same_as(space.reference.grid)) {
     throw Error(
@@ -61,11 +67,8 @@ AlignedRun take_as_it_is(const RecordedRun& run, const ModelSpace& space, double
   Collector collector(run, space, fwhm_mm);
   const auto source = run.open();
   while (const auto volume = source->next()) {
-    Image image = volume->stored.decode(run.info.grid);
-    if (!std::isfinite(image.array().sum()))
-      image.array() = image.array().isFinite().select(image.array(), 0);
-    if (std::ranges::any_of(image.values, [](float value) { return value != 0; }))
-      collector.add(volume->number, image);
+    if (const auto image = unless_blank(volume->stored.decode(run.info.grid)))
+      collector.add(volume->number, *image);
   }
   return std::move(collector).finish(run);
 }
@@ -111,10 +114,11 @@ AlignedRun realign(const RecordedRun& run, const ModelSpace& space, double fwhm_
 
 Image map_reference(const RecordedRun& run, bool realigned) {
   if (!realigned) return *find_reference(run, {}).image;
-  const auto first = run.open()->next();
-  Image image = first.value_or(NumberedVolume()).stored.decode(run.info.grid);
-  image.array() = image.array().isFinite().select(image.array(), 0);
-  return image;
+  const auto source = run.open();
+  while (const auto volume = source->next()) {
+    if (auto image = unless_blank(volume->stored.decode(run.info.grid))) return std::move(*image);
+  }
+  throw Error("{}: all its volumes are blank.", run.path.string());
 }
 
 AlignedRun align_run(const RecordedRun& run, const ModelSpace& space, const MapDataOptions& options,

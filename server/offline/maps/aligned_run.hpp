@@ -15,7 +15,7 @@ struct AlignedRun {
   std::vector<HeadMotion> motion;
 };
 
-/// The first steady volume, or of a realigned run simply the first.
+/// The first steady volume, or of a realigned run the first that is not blank.
 Image map_reference(const RecordedRun& run, bool realigned);
 
 /// Throws if the run shows another head than the space's.

@@ -19,7 +19,7 @@ std::vector<Cluster> find_clusters(const Image& scores, const VoxelList& voxels,
     clusters.push_back(
         {std::move(part), scores.values[peak], scores.grid.position_of(peak), centre});
   }
-  std::ranges::stable_sort(clusters, std::greater(), &Cluster::peak);
+  std::ranges::sort(clusters, std::greater(), &Cluster::peak);
   return clusters;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <set>
 
 #include <Eigen/Cholesky>
 #include <fmt/format.h>
@@ -39,9 +40,8 @@ bool extend(Eigen::MatrixXd& basis, Eigen::VectorXd column) {
   }
   throw Error("the design is rank deficient: '{}' cannot be told from {}. {}", design.names[last],
               names.empty() ? "the baseline, drift and motion" : listed(names),
-              names.empty()
-                  ? "Check its onsets and durations."
-                  : "Remove the events that repeat others, or name another --label-column.");
+              names.empty() ? "Check its onsets and durations."
+                            : "Leave out the labels that repeat others, with --ignore.");
 }
 
 }  // namespace
@@ -60,9 +60,11 @@ DesignMatrix DesignMatrix::of(const DesignInputs& inputs) {
   const auto volumes = std::ssize(inputs.censored);
   DesignMatrix design{Eigen::MatrixXd::Zero(volumes, std::ssize(inputs.conditions)),
                       inputs.conditions, std::ssize(inputs.conditions)};
+  std::set<std::tuple<std::size_t, double, double>> seen;  // A row that is repeated is one event.
   for (const Event& event : inputs.events) {
     const auto condition = find_name(inputs.conditions, event.label.value_or(""));
     if (!condition || !event.onset_s || !event.duration_s) continue;
+    if (!seen.emplace(*condition, *event.onset_s, *event.duration_s).second) continue;
     for (Eigen::Index i = 0; i < volumes; ++i) {
       design.columns(i, static_cast<Eigen::Index>(*condition)) += haemodynamic_response(
           static_cast<double>(i) * inputs.repetition_time_s - *event.onset_s, *event.duration_s);

@@ -122,7 +122,7 @@ Eigen::ArrayXf autocorrelations(const OrdinaryFit& fit, const ModelSpace& space,
       .array()(space.mask);
 }
 
-/// Adds one run's estimates and their variances.
+/// Adds one run's estimates and their variances, weighted by how well its design can show them.
 void add_run(const MapRun& run, const ModelSpace& space, bool plain, Eigen::ArrayXf& effects,
              Eigen::ArrayXf& variances) {
   const Eigen::MatrixXd& basis = run.reduced.basis;
@@ -145,7 +145,7 @@ void add_run(const MapRun& run, const ModelSpace& space, bool plain, Eigen::Arra
       const float whitened = (1 + rho * rho) * fit.squares[i] - 2 * rho * fit.lagged[i] -
                              rho * rho * fit.ends.col(i).squaredNorm() - pull.dot(change);
       // Data whose mean is removed already are scaled by their noise.
-      const float scale = static_cast<float>(run.reduced.scale) * 100 /
+      const float scale = static_cast<float>(100 / run.reduced.scale) /
                           std::max(std::abs(fit.level[i]), std::sqrt(fit.squares[i] / freedoms));
       effects[i] += scale * (fit.effect[i] + change[0]);
       variances[i] += scale * scale * model.covariance(0, 0) * std::max(whitened, 0.0F) / freedoms;

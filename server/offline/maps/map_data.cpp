@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "imaging/masks.hpp"
 #include "offline/maps/aligned_run.hpp"
 #include "offline/maps/contrast.hpp"
@@ -55,8 +56,9 @@ void warn_if_filtered_away(const MapRun& run, const Eigen::VectorXd& contrast,
   const double kept = std::pow(wanted.normalized().dot(run.reduced.basis.col(0)), 2);
   if (kept < 0.15) {
     log::warning(
-        "{}: drift, motion and other conditions explain {:.0f}% of the contrast, so little can "
-        "show. For long blocks, raise --high-pass-s.",
+        "{}: the baseline, drift, motion and other conditions explain {:.0f}% of the contrast, so "
+        "little can show. If rest has a label, subtract it; for blocks over 40 s, raise "
+        "--high-pass-s; and check the durations.",
         name, 100 - 100 * kept);
   }
 }
@@ -75,6 +77,13 @@ MapData load_map_data(const std::vector<RecordedRun>& runs, const MapDataOptions
     throw Error("--motion goes with --realigned, and once for each run.");
   }
   RunEvents events = read_run_events(runs, options.events);
+  for (const std::string& label : options.ignored) {
+    const auto place = find_name(events.labels, label);
+    if (!place)
+      throw Error("--ignore: no event is called {:?}. The labels are {}.", label,
+                  listed(events.labels));
+    events.labels.erase(events.labels.begin() + static_cast<std::ptrdiff_t>(*place));
+  }
   std::ranges::for_each(events.labels, check_plain_name);
   const Eigen::VectorXd contrast = parse_contrast(options.contrast, events.labels);
   warn_if_unbalanced(contrast);
@@ -111,7 +120,9 @@ MapData load_map_data(const std::vector<RecordedRun>& runs, const MapDataOptions
     warn_if_filtered_away(data.runs.back(), contrast, runs[i].name);
   }
   if (data.runs.empty())
-    throw Error("no run holds every condition of the contrast. Check the events' onsets.");
+    throw Error(
+        "no run holds every condition of the contrast. Check the events' onsets, and write a "
+        "duration of 0, not n/a, for brief ones.");
   return data;
 }
 

@@ -13,6 +13,8 @@ struct MapDataOptions {
   std::string contrast;
   /// Only its events files and its column count.
   LabelOptions events;
+  /// Labels that are no conditions.
+  std::vector<std::string> ignored;
   /// Added to every onset.
   double shift_s = 0;
   /// The moment that a volume stands for, as a share of the TR. Its slices span the whole.

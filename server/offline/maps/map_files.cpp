@@ -1,5 +1,6 @@
 #include "offline/maps/map_files.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include <fmt/core.h>
@@ -10,22 +11,25 @@
 
 namespace boldloop {
 
-MapFiles::MapFiles(const Path& output, MapMethod method, std::size_t run_count) : scores(output) {
+MapFiles::MapFiles(const Path& output, std::size_t run_count) : scores(output) {
   const std::string name = output.string();
   const std::string stem = name.substr(0, name.rfind(".nii"));
   const std::string ending = name.substr(stem.size());
-  if (method == MapMethod::glm) t = stem + "_t" + ending;
+  t = stem + "_t" + ending;
   mask = stem + "_mask" + ending;
   clusters = stem + "_clusters.tsv";
-  for (std::size_t i = 1; i <= run_count; ++i)
-    designs.emplace_back(fmt::format("{}_design-{}.tsv", stem, i));
+  for (std::size_t i = 1;; ++i) {
+    const Path design = fmt::format("{}_design-{}.tsv", stem, i);
+    if (i > run_count && !std::filesystem::exists(design)) break;
+    designs.push_back(design);
+  }
   picture = stem + ".png";
 }
 
 std::vector<Path> MapFiles::all() const {
   std::vector<Path> files{scores, t, mask, clusters, picture};
   files.insert(files.end(), designs.begin(), designs.end());
-  std::erase(files, Path());
+
   return files;
 }
 
@@ -35,8 +39,12 @@ void MapFiles::write(const MapData& data, const ActivationMap& map,
   const Image labels = label_clusters(image.grid, found);
   Image shown = image;
   shown.array() *= labels.array().min(1);
+  std::filesystem::remove(t);
+  for (const Path& design : designs) std::filesystem::remove(design);
+  std::vector<Vec3> peaks(found.size());
+  std::ranges::transform(found, peaks.begin(), &Cluster::peak_mm);
   const std::vector<std::function<void()>> writers{
-      [&] { write_file_atomically(picture, map_picture(data.mean, shown)); },
+      [&] { write_file_atomically(picture, map_picture(data.mean, shown, peaks)); },
       [&] { write_nifti(scores, {&image, 1}); },
       [&] {
         if (map.glm) write_nifti(t, std::array{as_image(data.space, map.glm->t)});
