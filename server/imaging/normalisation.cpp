@@ -125,8 +125,9 @@ Normalisation normalise(const Brain& fixed, const Brain& moving,
   const auto poses = find_poses(fixed, moving, options.freedom == Freedom::rigid);
   Normalisation first = refine(fixed, moving, poses[0], options);
   if (first.similarity > kDoubtfulSimilarity) return first;
-  // Without the affine search, which a lopsided outline can turn away from the true pose.
-  Normalisation second = refine(fixed, moving, poses[1], options, /*search=*/false);
+  // A warp can do without the affine search, which a lopsided outline can lead astray.
+  Normalisation second =
+      refine(fixed, moving, poses[1], options, /*search=*/options.freedom != Freedom::nonlinear);
   return second.similarity > first.similarity ? second : first;
 }
 

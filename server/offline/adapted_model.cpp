@@ -7,7 +7,7 @@
 namespace boldloop {
 
 AdaptedModel adapt_model(const Model& model, const std::shared_ptr<const Adaptation>& adaptation,
-                         Acquisition acquisition, bool any_phase_encoding) {
+                         const Acquisition& acquisition, bool any_phase_encoding) {
   ModelSpace space = *model.space;
   space.adaptation = adaptation;
   const auto refusal = check_phase_encoding(space, acquisition);

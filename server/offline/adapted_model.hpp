@@ -14,6 +14,6 @@ struct AdaptedModel {
 /// A group's model for one person, whose scan was measured with `acquisition`. Throws if a session
 /// would refuse that scan.
 AdaptedModel adapt_model(const Model& model, const std::shared_ptr<const Adaptation>& adaptation,
-                         Acquisition acquisition, bool any_phase_encoding);
+                         const Acquisition& acquisition, bool any_phase_encoding);
 
 }  // namespace boldloop

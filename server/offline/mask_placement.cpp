@@ -36,7 +36,7 @@ Space settle_space(const MaskSpec& spec, const MaskFile& mask, const ModelSpace&
 Warp from_model(const Path& path, const ModelSpace& space) {
   const auto source = read_model(path).model->space;
   if (source->reference.values == space.reference.values) return {};
-  if (source->group && source->group->mirrors) {
+  if (source->group.value_or(GroupSpace()).mirrors) {
     throw Error("the people of {} were mirrored, so its sides are not left and right.",
                 path.string());
   }

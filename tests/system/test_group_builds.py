@@ -153,6 +153,7 @@ def test_datasets_tasks_and_selections(people, tmp_path):
     assert [Path(entry["person"]).name for entry in summary["excluded"]] == ["sub-04"]
     assert len(summary["acquisitions"]) == 2
 
+    assert "not nn" in failure("group", people, "--classifier", "nn", "-o", tmp_path / "x")
     assert "no column is named 'arm'" in failure(*words, "--select", "arm=1")
     assert "nobody is selected" in failure(*words, "--select", "group=recovered,cured")
     (people / "sub-01/sub-01_task-localiser_bold.json").write_text(
@@ -163,6 +164,5 @@ def test_datasets_tasks_and_selections(people, tmp_path):
     events.write_text(events.read_text().replace("faces", "face"))
     assert "sub-02 have the label 'face'" in failure(*words)
     assert "not a BIDS dataset" in failure(*words, people / "sub-01")
-    assert "not nn" in failure("group", people, "--classifier", "nn", "-o", tmp_path / "x")
     shutil.copy(next(people.glob("sub-01/*/func/*events.tsv")), people / "task-rest_events.tsv")
     assert "several tasks: localiser, rest" in failure(*words)

@@ -20,6 +20,7 @@ Acquisition acquisition_of(const Cohort& cohort, const Cohort::Member& person) {
 
 void keep_usual_phase_encoding(Cohort& cohort) {
   std::vector<Acquisition> all;
+  all.reserve(cohort.people.size());
   for (const Cohort::Member& person : cohort.people) all.push_back(acquisition_of(cohort, person));
   std::erase_if(all, [](const Acquisition& one) { return one.phase_encoding.isZero(); });
   if (all.empty()) return;

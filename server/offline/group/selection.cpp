@@ -6,6 +6,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "offline/person_files.hpp"
 #include "store/bids.hpp"
@@ -84,6 +85,8 @@ void check_values(const std::string& condition, const std::vector<Participants>&
     throw Error("nobody is selected by {}. That column holds {}.", one,
                 listed(tables.front().values(trimmed(column))));
   }
+  for (const Participants& table : tables)
+    log::info("Selecting {} among the values {}", condition, listed(table.values(trimmed(column))));
 }
 
 std::vector<std::string> only_task(const std::vector<SelectedPerson>& people, bool events_given) {
