@@ -39,7 +39,8 @@ HeldOut choose_share(const TrainingSet& set, const Validator& validator, const H
   decisions.rowwise() += base.head.biases.transpose();
   // The base has seen none of these runs, so they calibrate it as they do the new part.
   const HeldOut earlier = validator.unseen(decisions);
-  const double sharpness = validator.score(earlier).calibration.sharpness;
+  const Score alone = validator.score(earlier);
+  const double sharpness = alone.calibration.sharpness;
 
   // Never all or nothing: folds of one session cannot show what holds on another day.
   const auto shares = fixed.keep ? std::vector{*fixed.keep} : std::vector{0.3, 0.4, 0.5, 0.65, 0.8};
@@ -51,7 +52,7 @@ HeldOut choose_share(const TrainingSet& set, const Validator& validator, const H
   tuning.scale_gains(1 - shares[best]);
   tuning.settings.keep = shares[best];
   tuning.base_gain = shares[best] * sharpness;
-  tuning.base_accuracy = validator.score(earlier).accuracy;
+  tuning.base_accuracy = alone.accuracy;
   return mixtures[best];
 }
 
