@@ -18,11 +18,11 @@ function(boldloop_proto_library target kind)
   target_compile_options(${target} PRIVATE -O1)
 endfunction()
 
-boldloop_proto_library(boldloop_messages pb common scanner display operator)
+boldloop_proto_library(boldloop_messages pb common study scanner display operator)
 target_link_libraries(boldloop_messages PUBLIC protobuf::libprotobuf)
 
 boldloop_proto_library(boldloop_services grpc.pb scanner display operator)
 target_link_libraries(boldloop_services PUBLIC boldloop_messages PkgConfig::grpc)
 
-boldloop_proto_library(boldloop_formats pb model journal work)
+boldloop_proto_library(boldloop_formats pb model journal roster work)
 target_link_libraries(boldloop_formats PUBLIC boldloop_messages)

@@ -11,13 +11,14 @@ boldloop_layer(imaging imaging
 boldloop_layer(scanner scanner PUBLIC boldloop_imaging PRIVATE ${DCMTK_PARTS})
 boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)
 boldloop_layer(store store
-  PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats nlohmann_json::nlohmann_json
+  PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)
 boldloop_layer(render render
   PUBLIC boldloop_imaging nlohmann_json::nlohmann_json
   PRIVATE PNG::PNG PkgConfig::sodium)
 boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render PRIVATE ZLIB::ZLIB)
-boldloop_layer(session session PUBLIC boldloop_store)
+boldloop_layer(study study PUBLIC boldloop_offline)
+boldloop_layer(session session PUBLIC boldloop_study)
 boldloop_layer(net net PUBLIC boldloop_session PRIVATE boldloop_services external::grpc++_reflection)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

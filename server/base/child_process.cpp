@@ -5,10 +5,18 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace boldloop {
+
+Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+void yield_to_live_work() {
+  constexpr int kNicest = 19;
+  ::setpriority(PRIO_PROCESS, ::gettid(), kNicest);
+}
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const Path& error_log) {
   std::vector<std::string> words = command;

@@ -8,6 +8,12 @@
 
 namespace boldloop {
 
+/// The path of the running program.
+Path own_program();
+
+/// Lets all other work go before the calling thread's, and that of the programs which it starts.
+void yield_to_live_work();
+
 /// A program started without a shell, whose standard output we read. It is killed, if it still
 /// runs, with the object or with the thread that started it.
 class ChildProcess {

@@ -14,6 +14,10 @@ inline std::int64_t unix_now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+inline Clock::time_point seconds_after(Clock::time_point start, double seconds) {
+  return start + std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+}
+
 inline double seconds_since(Clock::time_point start) {
   return Seconds(Clock::now() - start).count();
 }

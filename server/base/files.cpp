@@ -66,14 +66,28 @@ void AtomicFile::commit() {
   sync_to_disk(fs::absolute(target_).parent_path());
 }
 
-void write_file_atomically(const Path& path, std::string_view content) {
-  AtomicFile output(path);
-  const File file = open_file(output.temporary(), "wb");
+void AtomicFile::commit(std::string_view content) {
+  const File file = open_file(temporary_, "wb");
   if (std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
       std::fflush(file.get()) != 0) {
-    throw_file_error(path, "write it");
+    throw_file_error(target_, "write it");
   }
-  output.commit();
+  commit();
+}
+
+void write_file_atomically(const Path& path, std::string_view content) {
+  AtomicFile(path).commit(content);
+}
+
+void write_file_in_folders(const Path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  write_file_atomically(path, content);
+}
+
+void make_private_folder(const Path& folder) {
+  std::error_code failure;
+  if (fs::create_directories(folder, failure)) fs::permissions(folder, fs::perms::owner_all);
+  if (failure) throw Error("{}: cannot create it: {}.", folder.string(), failure.message());
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -43,6 +43,8 @@ class AtomicFile {
 
   [[nodiscard]] const Path& temporary() const { return temporary_; }
   void commit();
+  /// Writes `content` first.
+  void commit(std::string_view content);
 
  private:
   Path target_;
@@ -50,6 +52,12 @@ class AtomicFile {
 };
 
 void write_file_atomically(const Path& path, std::string_view content);
+
+/// Also makes the folders above it.
+void write_file_in_folders(const Path& path, std::string_view content);
+
+/// Makes it, if need be, for its owner alone.
+void make_private_folder(const Path& folder);
 
 /// A private, empty folder that is removed with the object.
 class TemporaryFolder {

@@ -12,11 +12,11 @@ namespace {
 
 constexpr std::size_t kHashBytes = Hasher::kHexLength / 2;
 
+}  // namespace
+
 void start_sodium() {
   if (sodium_init() < 0) throw Error("libsodium could not start.");
 }
-
-}  // namespace
 
 struct Hasher::State {
   crypto_generichash_state blake;

@@ -7,6 +7,9 @@
 
 namespace boldloop {
 
+/// Before any use of libsodium.
+void start_sodium();
+
 /// BLAKE2b-256 over data that comes in pieces.
 class Hasher {
  public:

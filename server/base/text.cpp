@@ -7,6 +7,8 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "base/error.hpp"
+
 namespace boldloop {
 
 std::string trimmed(std::string_view text) {
@@ -29,6 +31,13 @@ std::string listed(std::span<const std::string> names) {
   const std::size_t shown = std::min<std::size_t>(names.size(), 12);
   return fmt::format("{}{}", fmt::join(names.first(shown), ", "),
                      shown < names.size() ? ", ..." : "");
+}
+
+void check_reason(const std::string& reason) {
+  constexpr std::size_t kLongestReason = 1000;
+  if (trimmed(reason).empty() || reason.size() > kLongestReason) {
+    throw Error("give a reason of 1 to {} characters; it goes into the record.", kLongestReason);
+  }
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -19,6 +19,9 @@ std::optional<std::size_t> find_name(std::span<const std::string> names, std::st
 /// "a, b, c", cut short after a dozen.
 std::string listed(std::span<const std::string> names);
 
+/// Throws unless it can go into a record as the reason for something.
+void check_reason(const std::string& reason);
+
 /// The whole of `text` as a finite number with a decimal point.
 std::optional<double> parse_number(std::string_view text);
 

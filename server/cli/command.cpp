@@ -108,6 +108,7 @@ template Option Command::option(Text, Text, std::optional<double>&, Text);
 template Option Command::option(Text, Text, std::vector<std::string>&, Text);
 template Option Command::option(Text, Text, std::vector<Path>&, Text);
 template Option Command::option(Text, Text, std::vector<double>&, Text);
+template Option Command::option(Text, Text, std::vector<int>&, Text);
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) {
   app_->add_flag(name, value, help);

@@ -17,10 +17,12 @@ void add_listen(Command program);
 void add_map(Command program);
 void add_normalise(Command program);
 void add_realign(Command program);
+void add_report(Command program);
 void add_send(Command program);
 void add_serve(Command program);
 void add_session(Command program);
 void add_simulate(Command program);
+void add_study(Command program);
 void add_train(Command program);
 
 }  // namespace boldloop::cli

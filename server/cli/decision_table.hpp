@@ -13,9 +13,8 @@ std::string decision_header(const std::vector<std::string>& classes);
 std::string decision_row(std::uint32_t run, std::uint32_t volume,
                          const v1::Measurement& measurement, std::size_t class_count);
 
-/// "warming_up" for STATUS_WARMING_UP.
-std::string status_word(v1::Status status);
-/// "running" until it has one.
-std::string outcome_word(v1::RunOutcome outcome);
+/// A study's run has these after the others, as far as a display may know them.
+std::string feedback_header(const v1::RunStarted& run);
+std::string feedback_cells(const v1::RunStarted& run, const v1::VolumeUpdate& update);
 
 }  // namespace boldloop::cli

@@ -28,8 +28,10 @@ std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& 
       "whole BOLD run.";
   std::uint32_t next = 0;
   const auto print = [&](const Measurement& measurement) {
-    fmt::print("{}\n",
-               decision_row(ordinal, next++, to_message(measurement, classes), classes.size()));
+    const v1::Measurement message = to_message(measurement, classes);
+    if (measurement.alignment) commentary.note(to_message(*measurement.alignment));
+    commentary.note(next, message);
+    fmt::print("{}\n", decision_row(ordinal, next++, message, classes.size()));
   };
   pipeline.start_run(run.info.acquisition);
   const auto source = run.open();
@@ -37,7 +39,7 @@ std::string decode_run(const RecordedRun& run, std::uint32_t ordinal, Pipeline& 
     while (next < volume->number) print({});
     const Measurement measurement =
         pipeline.process(volume->number, volume->stored.decode(run.info.grid));
-    commentary.note(volume->number, measurement);
+
     print(measurement);
     if (measurement.status == Status::ok) failure.clear();
     if (measurement.refusal) failure = "refused: " + measurement.refusal->reason;

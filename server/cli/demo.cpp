@@ -13,6 +13,7 @@
 #include "offline/simulated_dataset.hpp"
 #include "offline/training.hpp"
 #include "store/model_file.hpp"
+#include "store/run_status.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -74,8 +75,8 @@ void run(const Arguments& arguments) {
   write_model(model, trained.model, trained.provenance);
 
   log::info("3. Starting the daemon, and streaming a run of the second day, with the head moved.");
-  ChildProcess daemon({std::filesystem::read_symlink("/proc/self/exe"), "serve", "--model", model,
-                       "--grpc", "127.0.0.1:0", "--data-dir", folder / "sessions"});
+  ChildProcess daemon({own_program(), "serve", "--model", model, "--grpc", "127.0.0.1:0",
+                       "--data-dir", folder / "sessions"});
   const auto ready = daemon.read_line();
   if (!ready) throw Error("the daemon did not start; its message is above.");
   const client::Endpoint endpoint{.address = ready->substr(ready->find(' ') + 1),

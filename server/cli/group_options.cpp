@@ -51,6 +51,7 @@ Cohort GroupArguments::read(const TrainingArguments& training) const {
   if (!report.empty()) check_page_output(report, training.force);
   CohortOptions options = cohort;
   options.any_phase_encoding = training.options.any_phase_encoding;
+  options.with_feedback = training.with_feedback;
   return read_cohort(training.inputs, options, training.reading, training.label_options());
 }
 

@@ -42,12 +42,16 @@ void inspect_model(const Arguments& arguments) {
   print_model_summary(file, arguments.json);
 }
 
-void print_decisions(const SessionRecord& session, const Path& folder) {
-  const auto model = read_model(folder / (session.status.model_hash() + ".model")).model;
+void print_decisions(const SessionRecord& session) {
+  const std::string& hash = session.opened().model_hash();
+  if (hash.empty())
+    throw Error(
+        "the session served no one model. A study's values are in its dataset's feedback tables.");
+  const auto model = read_model(model_path(session.folder(), hash)).model;
   fmt::print("{}\n", decision_header(model->classes));
-  for (std::size_t run = 0; run < session.updates.size(); ++run) {
-    for (const v1::VolumeUpdate& update : session.updates[run]) {
-      fmt::print("{}\n", decision_row(run + 1, update.volume(), update.measurement(),
+  for (const RunRecord& run : session.runs()) {
+    for (const v1::VolumeUpdate& update : run.updates) {
+      fmt::print("{}\n", decision_row(run.status.ordinal(), update.volume(), update.measurement(),
                                       model->classes.size()));
     }
   }
@@ -57,21 +61,21 @@ void inspect_session(const Path& journal, const Arguments& arguments) {
   if (!arguments.weights.empty() || !arguments.reference.empty()) {
     throw Error("--weights and --reference need a model. The session's is in its folder.");
   }
-  const SessionRecord session = read_session_record(journal);
-  if (session.unread_bytes > 0) {
+  const SessionRecord session(journal);
+  if (session.unread_bytes() > 0) {
     log::warning("{}: its last {} bytes are cut or damaged.", journal.string(),
-                 session.unread_bytes);
-  } else if (!session.closed) {
+                 session.unread_bytes());
+  } else if (!session.is_closed()) {
     log::info("The session is still open, or its daemon was killed.");
   }
   if (arguments.decisions) {
-    print_decisions(session, journal.parent_path());
+    print_decisions(session);
   } else if (arguments.json) {
-    Json summary = to_json(session.status);
-    summary["closed"] = session.closed;
+    Json summary = to_json(session.status());
+    summary["closed"] = session.is_closed();
     print_json(summary);
   } else {
-    print_session_summary(session.status);
+    print_session_summary(session.status());
   }
 }
 

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <google/protobuf/message.h>
-#include <nlohmann/json.hpp>
+#include <fmt/core.h>
+
+#include "store/json_message.hpp"
 
 namespace boldloop::cli {
 
-using Json = nlohmann::ordered_json;
-
-/// With the field names of the .proto files.
-Json to_json(const google::protobuf::Message& message);
-
-void print_json(const Json& json);
+inline void print_json(const Json& json) { fmt::print("{}", json_text(json)); }
 
 }  // namespace boldloop::cli

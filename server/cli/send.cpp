@@ -2,6 +2,7 @@
 #include "base/hash.hpp"
 #include "base/log.hpp"
 #include "base/stop_signal.hpp"
+#include "boldloop/client/reporter.hpp"
 #include "cli/bridge.hpp"
 #include "cli/commands.hpp"
 #include "cli/playback.hpp"
@@ -19,6 +20,7 @@ struct Arguments {
   std::string run_id;
   RunOptions reading;
   bool follow = false;
+  bool trigger = false;
   Path to;
   bool force = false;
 };
@@ -28,6 +30,11 @@ void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
   key.set_session(arguments.session_id);
   key.set_run(arguments.run_id.empty() ? random_suffix() : arguments.run_id);
 
+  if (arguments.trigger) {
+    v1::RunKey session = key;
+    session.clear_run();
+    client::Reporter(arguments.endpoint, session).trigger();
+  }
   const v1::Acknowledgement last = play_run(run, arguments.endpoint, key, speed);
   log::info("Session {}, run {}: {} of {} volumes had a value.", last.key().session(),
             last.key().run(), last.decided_volumes(), last.next_volume());
@@ -46,6 +53,8 @@ void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
 
 void run(const Arguments& arguments) {
   const double speed = parse_speed(arguments.speed);
+  if (arguments.trigger && (arguments.follow || !arguments.to.empty()))
+    throw Error("--trigger goes with a run that is sent to the daemon. Use `session trigger`.");
   if (arguments.follow) {
     if (!arguments.to.empty() || !arguments.run_id.empty() || arguments.reading.series) {
       throw Error(
@@ -83,6 +92,8 @@ void add_send(Command program) {
                  "By default, the open session of the same scanner study, or a new one.");
   command.option("--run", "ID", arguments.run_id,
                  "By default a new id. The same id again resumes a run whose sender was killed.");
+  command.flag("--trigger", arguments.trigger,
+               "Send the scanner's first pulse too, for a study's run.");
   add_run_options(command, arguments.reading);
   add_watch_flags(command, arguments.reading.exports);
   add_force_flag(command, arguments.force);

@@ -16,6 +16,7 @@ namespace {
 struct Arguments {
   Path config;
   Path model;
+  Path study;
   std::string grpc;
   Path data_dir;
   std::string target;
@@ -26,9 +27,10 @@ struct Arguments {
   ExportOptions exports{.echo = 0};
 };
 
-SessionSettings settings_from(const Arguments& arguments) {
+SiteConfig site_from(const Arguments& arguments) {
   SiteConfig site = arguments.config.empty() ? SiteConfig() : read_site_config(arguments.config);
   if (!arguments.model.empty()) site.model = arguments.model;
+  if (!arguments.study.empty()) site.study = arguments.study;
   if (!arguments.grpc.empty()) site.grpc = arguments.grpc;
   if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
   if (!arguments.target.empty()) site.target = arguments.target;
@@ -40,8 +42,20 @@ SessionSettings settings_from(const Arguments& arguments) {
   site.exports.repetition_time_s = given.repetition_time_s;
   site.exports.poll = given.poll;
   site.exports.any_series = given.any_series;
-  if (site.model.empty()) throw Error("there is no model to serve. Give one with --model.");
+  return site;
+}
 
+std::shared_ptr<Study> open_study(const SiteConfig& site) {
+  if (!site.model.empty() || !site.target.empty()) {
+    throw Error("a study names its own models and classes, so it takes no --model or --target.");
+  }
+  return std::make_shared<Study>(open_study_file(site.study), site.data_dir);
+}
+
+SessionSettings settings_from(const SiteConfig& site) {
+  if (!site.study.empty()) return {.site = site, .study = open_study(site)};
+  if (site.model.empty() && !site.target.empty()) throw Error("--target needs --model.");
+  if (site.model.empty()) return {.site = site};
   SessionSettings settings{.site = site,
                            .model = std::make_shared<ModelFile>(read_usable_model(site.model))};
   if (site.target.empty()) return settings;
@@ -57,19 +71,30 @@ SessionSettings settings_from(const Arguments& arguments) {
 
 /// Finds out now, and not with a person in the scanner, whether sessions can be recorded.
 void prepare_data_dir(const Path& folder) {
-  namespace fs = std::filesystem;
-  std::error_code failure;
-  if (fs::create_directories(folder, failure)) fs::permissions(folder, fs::perms::owner_all);
-  if (failure) {
-    throw Error("{}: cannot create it: {}. Give another --data-dir.", folder.string(),
-                failure.message());
+  try {
+    make_private_folder(folder);
+  } catch (const Error& error) {
+    throw Error("{} Give another --data-dir.", error.what());
   }
   const AtomicFile trial(folder / "session");
 }
 
+void log_what_is_served(const SessionSettings& settings, const std::string& address) {
+  if (settings.study) {
+    log::info("serving the study {:?}{} on {}", settings.study_settings().name(),
+              settings.study->folder.is_blinded() ? ", blinded," : "", address);
+  } else if (settings.model) {
+    log::info("serving {} ({}) on {}", settings.site.model.string(),
+              listed(settings.model->model->classes), address);
+  } else {
+    log::warning("there is no --model and no --study, so runs sent to {} are only recorded.",
+                 address);
+  }
+}
+
 void run(const Arguments& arguments) {
   tune_allocator();
-  const SessionSettings settings = settings_from(arguments);
+  const SessionSettings settings = settings_from(site_from(arguments));
   prepare_data_dir(settings.site.data_dir);
   catch_stop_signals();
   // Neither a closed log pipe nor a file size limit may end a session.
@@ -79,8 +104,7 @@ void run(const Arguments& arguments) {
   const GrpcServer server(settings.site.grpc, registry);
   auto routes = std::make_unique<ScannerRoutes>(registry);
   log::show_timestamps();
-  log::info("serving {} ({}) on {}", settings.site.model.string(),
-            listed(settings.model->model->classes), server.address());
+  log_what_is_served(settings, server.address());
   fmt::print("grpc {}\n", server.address());
   if (routes->dicom() != nullptr) fmt::print("dicom {}\n", routes->dicom()->address());
   if (routes->vsend() != nullptr) fmt::print("vsend {}\n", routes->vsend()->address());
@@ -97,7 +121,8 @@ void add_serve(Command program) {
       "serve", "Run the daemon until it is interrupted. It prints its addresses once it is ready.");
   Arguments& arguments = command.runs(run);
   const SiteConfig defaults;
-  command.option("--model", "MODEL", arguments.model, "The model to serve.");
+  command.option("--model", "MODEL", arguments.model, "The model that decodes every run.");
+  command.option("--study", "FILE", arguments.study, "Or a study file, as in config/.");
   command.option("--config", "FILE", arguments.config,
                  "The site's settings, as in config/site.toml.");
   command.option(

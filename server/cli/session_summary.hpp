@@ -4,7 +4,8 @@
 
 namespace boldloop::cli {
 
-/// A line for the session, and one for each run with its alignment or refusal.
 void print_session_summary(const v1::SessionStatus& session);
+void print_run_summary(const v1::RunStatus& run, const char* indent = "");
+void print_source_summary(const v1::SourceStatus& source, const char* indent = "");
 
 }  // namespace boldloop::cli

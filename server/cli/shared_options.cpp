@@ -1,6 +1,7 @@
 #include "cli/shared_options.hpp"
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "imaging/nifti_reader.hpp"
 #include "store/file_header.hpp"
@@ -83,6 +84,12 @@ void add_freedom_option(Command command, std::string& freedom) {
 
 Freedom freedom_of(const std::string& option) {
   return static_cast<Freedom>(find_name(kFreedomNames, option).value_or(0));
+}
+
+StudyFile open_study_file(const Path& path) {
+  StudyFile file = read_study_file(path);
+  for (const std::string& warning : file.warnings) log::warning("{}", warning);
+  return file;
 }
 
 std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options) {

@@ -6,6 +6,7 @@
 #include "offline/mask_placement.hpp"
 #include "store/labels.hpp"
 #include "store/recorded_run.hpp"
+#include "store/study/study_file.hpp"
 
 namespace boldloop::cli {
 
@@ -23,6 +24,9 @@ void add_t1_option(Command command, MaskOptions& options);
 void add_phase_encoding_flag(Command command, bool& allow);
 void add_freedom_option(Command command, std::string& freedom);
 Freedom freedom_of(const std::string& option);
+
+/// Also logs its warnings.
+StudyFile open_study_file(const Path& path);
 
 /// Opens them all, so that a mistake in the last is found before any work.
 std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options);

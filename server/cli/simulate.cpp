@@ -9,6 +9,7 @@ namespace {
 struct Arguments {
   Path folder;
   DatasetOptions options;
+  Path study;
   bool force = false;
 };
 
@@ -20,6 +21,13 @@ void run(const Arguments& arguments) {
   }
   DatasetOptions options = arguments.options;
   options.cohort = options.cohort || options.lesions;
+  if (!arguments.study.empty()) {
+    const v1::Study study = open_study_file(arguments.study).settings;
+    options.tasks = tasks_of(study);
+    options.repetition_time_s = study.repetition_time_s();
+    if (options.cohort || options.tasks.empty())
+      throw Error("--study needs a protocol without markers, and takes no --cohort or --lesions.");
+  }
   for (const Path& file : simulate_dataset(arguments.folder, options)) {
     fmt::print("{}\n", file.string());
   }
@@ -45,6 +53,9 @@ void add_simulate(Command program) {
                "scanner.");
   command.flag("--lesions", options.lesions,
                "A cohort in which everybody has a large stroke, on one side or the other.");
+  command.option(
+      "--study", "FILE", arguments.study,
+      "For a rehearsal: runs of each of this study's protocols, with its TR and lengths.");
   add_force_flag(command, arguments.force);
 }
 

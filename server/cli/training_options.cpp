@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "offline/continuation.hpp"
 #include "store/bids_dataset.hpp"
+#include "store/sidecar.hpp"
 
 namespace boldloop::cli {
 
@@ -29,6 +31,8 @@ void TrainingArguments::declare_shared(Command command) {
   add_mask_options(command, options.mask);
   add_export_options(command, reading.exports);
   add_phase_encoding_flag(command, options.any_phase_encoding);
+  command.flag("--with-feedback", with_feedback,
+               "Also take the feedback and transfer runs that a study recorded.");
 
   FixedSettings& fixed = options.fixed;
   command.option("--fwhm-mm", "MM", fixed.fwhm_mm, "Fix the smoothing.").range(0, 20);
@@ -129,7 +133,19 @@ LabelledRuns TrainingArguments::load() const {
       throw Error("{}: it is a BIDS dataset. Give one person's runs, or use group.",
                   input.string());
   }
-  return label_runs(open_runs(inputs, reading), label_options());
+  std::vector<Path> runs;
+  const LabelOptions wanted = label_options();
+  for (const Path& input : inputs) {
+    const std::string reason = reason_against_training(input, with_feedback);
+    if (reason.empty()) {
+      runs.push_back(input);
+    } else if (wanted.events_files.size() > 1 || (runs.empty() && &input == &inputs.back())) {
+      throw Error("{}: {}", input.string(), reason);
+    } else {
+      log::warning("{} is left out: {}", input.string(), reason);
+    }
+  }
+  return label_runs(open_runs(runs, reading), wanted);
 }
 
 }  // namespace boldloop::cli

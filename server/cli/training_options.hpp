@@ -14,6 +14,7 @@ struct TrainingArguments {
   std::string target;
   Path base;
   TrainingOptions options;
+  bool with_feedback = false;
   bool force = false;
 
   /// What every model takes.

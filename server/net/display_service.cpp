@@ -1,5 +1,6 @@
 #include "boldloop/v1/display.grpc.pb.h"
 #include "net/services.hpp"
+#include "session/display_actions.hpp"
 
 namespace boldloop {
 namespace {
@@ -11,11 +12,9 @@ void relay(const RunLog& run, std::uint32_t volume, const grpc::ServerContext& c
   v1::DisplayMessage first;
   *first.mutable_started() = run.started();
   if (!writer.Write(first)) return;
-  while (!context.IsCancelled()) {
-    const auto message = run.wait_for(volume, next_check());
-    if (!message) continue;
-    if (!writer.Write(*message) || message->has_ended()) return;
-    ++volume;
+  for (RunLog::Position position{volume}; !context.IsCancelled();) {
+    const auto message = run.wait_for(position, next_check());
+    if (message && (!writer.Write(*message) || message->has_ended())) return;
   }
 }
 
@@ -40,6 +39,21 @@ class DisplayService final : public v1::DisplayService::Service {
         }
       }
     });
+  }
+
+  grpc::Status Trigger(grpc::ServerContext* /*context*/, const v1::TriggerRequest* request,
+                       v1::TriggerResponse* response) override {
+    return answer(actions::trigger, *registry_, request, response);
+  }
+
+  grpc::Status Mark(grpc::ServerContext* /*context*/, const v1::Marker* request,
+                    v1::MarkResponse* response) override {
+    return answer(actions::mark, *registry_, request, response);
+  }
+
+  grpc::Status Acknowledge(grpc::ServerContext* /*context*/, const v1::Shown* request,
+                           v1::AcknowledgeResponse* response) override {
+    return answer(actions::acknowledge, *registry_, request, response);
   }
 
  private:

@@ -24,7 +24,7 @@ bool read_run(Stream& stream, RunFeed& feed) {
     if (message.has_volume()) feed.send(std::move(*message.mutable_volume()));
     if (message.has_alarm()) feed.raise_alarm(message.alarm().text());
     if (message.has_gap()) feed.skip_to(message.gap().next_volume());
-    if (message.has_start() && message.start().key().run() != feed.run().started().key().run()) {
+    if (message.has_start() && !feed.run().is_named(message.start().key().run())) {
       throw Error("a call carries one run. End this one, and call again for the next.");
     }
     if (message.has_end()) {

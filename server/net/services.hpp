@@ -4,7 +4,7 @@
 
 #include <grpcpp/impl/codegen/service_type.h>
 
-#include "session/conflict.hpp"
+#include "base/conflict.hpp"
 #include "session/registry.hpp"
 
 namespace boldloop {
@@ -29,6 +29,13 @@ grpc::Status answer(Work work) {
   } catch (const std::exception& error) {
     return {grpc::StatusCode::INTERNAL, error.what()};
   }
+}
+
+/// Answers a call with one of the session's actions.
+template <typename Request, typename Response>
+grpc::Status answer(Response (*action)(Registry&, const Request&), Registry& registry,
+                    const Request* request, Response* response) {
+  return answer([&] { *response = action(registry, *request); });
 }
 
 }  // namespace boldloop

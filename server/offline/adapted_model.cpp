@@ -14,12 +14,13 @@ AdaptedModel adapt_model(const Model& model, const std::shared_ptr<const Adaptat
   if (refusal && !any_phase_encoding) throw Error("{}", refusal->reason);
   expect_phase_encoding(space, acquisition);
 
-  const auto adapted = std::make_shared<Model>(model.in(space));
+  const Model adapted = model.in(space);
+  Projector projector(space, adapted.effective_maps());
   Alignment alignment;
-  Decoder(adapted).weigh(
-      alignment, {.image = std::make_shared<Image>(adaptation->scan), .adaptation = adaptation});
+  weigh(adapted, projector,
+        {.image = std::make_shared<Image>(adaptation->scan), .adaptation = adaptation}, alignment);
   if (alignment.refusal) throw Error("{}", alignment.refusal->reason);
-  return {*adapted, alignment.lesion_weight, alignment.retained_weight};
+  return {adapted, alignment.lesion_weight, alignment.retained_weight};
 }
 
 }  // namespace boldloop

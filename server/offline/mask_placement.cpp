@@ -45,7 +45,9 @@ Warp from_model(const Path& path, const ModelSpace& space) {
     if (!space.group && match.similarity >= kSameHeadSimilarity) return Warp(match.fixed_to_moving);
     log::info("{} is of another head, so its mask is warped", path.string());
   }
-  const Normalisation match = normalise(source->brain(), space.brain(), {.same_contrast = true});
+  const Normalisation match =
+      normalise(source->brain(), space.brain(),
+                {.same_contrast = !source->group.value_or(GroupSpace()).any_contrast});
   if (!match.failure.empty()) throw Error("{} does not fit: {}.", path.string(), match.failure);
   return match.fixed_to_moving;
 }

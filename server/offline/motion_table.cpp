@@ -25,6 +25,16 @@ std::string motion_cells(const std::optional<HeadMotion>& motion,
   return cells + table_cell(framewise_displacement_mm);
 }
 
+std::string motion_cells(const v1::Motion& message) {
+  std::optional<HeadMotion> motion;
+  if (message.translation_mm_size() == 3 && message.rotation_rad_size() == 3) {
+    motion = {Vec3(message.translation_mm().data()), Vec3(message.rotation_rad().data())};
+  }
+  return motion_cells(motion, message.has_framewise_displacement_mm()
+                                  ? std::optional(message.framewise_displacement_mm())
+                                  : std::nullopt);
+}
+
 std::string motion_table(std::span<const std::optional<HeadMotion>> motion) {
   std::string table = fmt::format("{}\n", kMotionColumns);
   std::optional<HeadMotion> last;

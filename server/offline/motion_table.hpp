@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "boldloop/v1/display.pb.h"
 #include "imaging/motion.hpp"
 
 namespace boldloop {
@@ -17,7 +18,13 @@ inline constexpr const char* kMotionColumns =
 /// A number as all our tables print it: six decimals, or "n/a".
 std::string table_cell(std::optional<double> value);
 
+/// For a message's optional field.
+inline std::string table_cell(bool is_set, double value) {
+  return table_cell(is_set ? std::optional(value) : std::nullopt);
+}
+
 /// The cells under kMotionColumns.
+std::string motion_cells(const v1::Motion& message);
 std::string motion_cells(const std::optional<HeadMotion>& motion,
                          std::optional<double> framewise_displacement_mm);
 

@@ -2,11 +2,7 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace boldloop {
 
@@ -35,24 +31,6 @@ std::string Settings::as_options() const {
   std::string options = "--classifier " + classifier_name();
   for (const auto& [name, value] : values()) options += fmt::format(" --{} {:.8g}", name, value);
   return options + (hyper.vote && classifiers.front()->ensemble ? " --vote" : "");
-}
-
-std::vector<const Classifier*> parse_classifiers(const std::string& name) {
-  std::vector<std::string> parts;
-  boost::split(parts, name, [](char c) { return c == '+'; });
-  std::vector<const Classifier*> chosen;
-  for (const std::string& part : parts) {
-    const Classifier* classifier = find_classifier(part);
-    if (classifier == nullptr) {
-      std::vector<std::string> known{kAutomatic};
-      for (const Classifier& other : classifiers()) known.emplace_back(other.name);
-      throw Error("there is no classifier '{}'. Choose from {}.", part, listed(known));
-    }
-    if (parts.size() > 1 && !classifier->averages)
-      throw Error("'{}' cannot be averaged; lda, logistic and svm can.", part);
-    chosen.push_back(classifier);
-  }
-  return chosen;
 }
 
 }  // namespace boldloop

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/classifiers.hpp"
+#include "store/classifier_names.hpp"
 
 namespace boldloop {
 
@@ -41,10 +41,5 @@ struct Settings {
   /// The options that fix all of it.
   [[nodiscard]] std::string as_options() const;
 };
-
-inline constexpr const char* kAutomatic = "auto";
-
-/// From a name such as "svm" or "lda+svm". Throws if there is no such classifier.
-std::vector<const Classifier*> parse_classifiers(const std::string& name);
 
 }  // namespace boldloop

@@ -28,12 +28,9 @@ std::mt19937_64 random_for(int seed, int subject, int session = 0, int run = 0) 
   return std::mt19937_64(sequence);
 }
 
-void write_text(const Path& path, const std::string& text) {
-  std::filesystem::create_directories(path.parent_path());
-  write_file_atomically(path, text);
+void write_json(const Path& path, const Json& json) {
+  write_file_in_folders(path, json.dump(2) + '\n');
 }
-
-void write_json(const Path& path, const Json& json) { write_text(path, json.dump(2) + '\n'); }
 
 bool has_second_scanner(const DatasetOptions& options, int subject) {
   return options.cohort && subject % 2 == 0;
@@ -66,14 +63,18 @@ void write_descriptions(const Path& folder, const DatasetOptions& options) {
   write_json(folder / "dataset_description.json", description);
   description["DatasetType"] = "derivative";
   write_json(folder / kTruthFolder / "dataset_description.json", description);
-  write_json(folder / "task-localiser_bold.json", {{"TaskName", "localiser"},
-                                                   {"RepetitionTime", options.repetition_time_s},
-                                                   {"EchoTime", 0.03},
-                                                   {"PhaseEncodingDirection", "j-"}});
-  write_text(folder / "README",
-             "Simulated by boldloop; no real person was scanned. derivatives/truth holds each "
-             "run's\nhead position, its motion since volume 0, and where each condition acts.\n");
-  write_text(folder / "participants.tsv", participants_table(options));
+  for (const SimulatedTask& task : options.tasks) {
+    write_json(folder / fmt::format("task-{}_bold.json", task.name),
+               {{"TaskName", task.name},
+                {"RepetitionTime", options.repetition_time_s},
+                {"EchoTime", 0.03},
+                {"PhaseEncodingDirection", "j-"}});
+  }
+  write_file_in_folders(
+      folder / "README",
+      "Simulated by boldloop; no real person was scanned. derivatives/truth holds each "
+      "run's\nhead position, its motion since volume 0, and where each condition acts.\n");
+  write_file_in_folders(folder / "participants.tsv", participants_table(options));
 }
 
 ScanSetup place_head(const DatasetOptions& options, int subject, int session) {
@@ -96,7 +97,7 @@ void write_truth(const std::string& stem, const SimulatedHead& head, const Simul
   for (std::size_t i = 0; i < run.setup().volume_count; ++i) {
     motion.emplace_back(HeadMotion::of(run.pose(i) * run.pose(0).inverse(), grid));
   }
-  write_text(stem + "_desc-motion_timeseries.tsv", motion_table(motion));
+  write_file_in_folders(stem + "_desc-motion_timeseries.tsv", motion_table(motion));
   Json rows;
   const Eigen::Matrix4d pose = run.pose(0).matrix();
   for (const auto& row : pose.rowwise()) rows.push_back(std::vector(row.begin(), row.end()));
@@ -116,7 +117,8 @@ void write_run(const std::string& stem, const SimulatedRun& run, Progress& progr
     events += fmt::format("{}\t{}\t{}\n", event.onset_s.value_or(0), event.duration_s.value_or(0),
                           event.label.value_or(""));
   }
-  write_text(stem + "_events.tsv", events);
+  std::filesystem::create_directories(Path(stem).parent_path());
+  if (!run.events().empty()) write_file_atomically(stem + "_events.tsv", events);
   std::vector<StoredVolume> volumes(run.setup().volume_count);
   parallel_for(volumes.size(), [&](std::size_t i) {
     volumes[i] = StoredVolume::as_int16(run.render(i));
@@ -161,24 +163,29 @@ SimulatedHead make_cohort_member(const Path& folder, const DatasetOptions& optio
 std::vector<Path> simulate_dataset(const Path& folder, const DatasetOptions& options) {
   write_descriptions(folder, options);
   const Grid common = options.cohort ? write_common_head(folder) : Grid();
-  const auto each = static_cast<std::size_t>(options.sessions) * options.runs;
+  const int per_session = options.runs * static_cast<int>(options.tasks.size());
+  const auto each = static_cast<std::size_t>(options.sessions) * per_session;
   std::vector<Path> files(options.subjects * each);
-  Progress progress("Simulating volumes", files.size() * options.volumes);
+  std::size_t volumes = 0;
+  for (const SimulatedTask& task : options.tasks) volumes += task.volumes.value_or(options.volumes);
+  Progress progress("Simulating volumes", files.size() / options.tasks.size() * volumes);
   parallel_for(options.subjects, [&](std::size_t index) {
     const int subject = static_cast<int>(index) + 1;
     const auto head = std::make_shared<SimulatedHead>(
         options.cohort ? make_cohort_member(folder, options, subject, common)
                        : SimulatedHead(random_for(options.seed, subject)()));
     parallel_for(each, [&](std::size_t i) {
-      const int session = static_cast<int>(i) / options.runs + 1;
-      const int number = static_cast<int>(i) % options.runs + 1;
+      const int session = static_cast<int>(i) / per_session + 1;
+      const int place = static_cast<int>(i) % per_session;
+      const SimulatedTask& task = options.tasks[place / options.runs];
       ScanSetup setup = place_head(options, subject, session);
-      setup.volume_count = options.volumes;
-      setup.seed = random_for(options.seed, subject, session, number)();
+      setup.volume_count = task.volumes.value_or(options.volumes);
+      setup.events = task.events;
+      setup.seed = random_for(options.seed, subject, session, place + 1)();
       const SimulatedRun run(head, setup);
       const std::string name =
-          fmt::format("sub-{0:02}/ses-{1}/func/sub-{0:02}_ses-{1}_task-localiser_run-{2}", subject,
-                      session, number);
+          fmt::format("sub-{0:02}/ses-{1}/func/sub-{0:02}_ses-{1}_task-{2}_run-{3}", subject,
+                      session, task.name, place % options.runs + 1);
       write_run(folder / name, run, progress);
       write_truth(folder / kTruthFolder / name, *head, run);
       files[(subject - 1) * each + i] = folder / (name + "_bold.nii.gz");

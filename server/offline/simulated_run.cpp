@@ -67,6 +67,8 @@ SimulatedRun::SimulatedRun(std::shared_ptr<const SimulatedHead> head, ScanSetup 
     events_.push_back({onset_s, kBlockS, order[block % order.size()]});
   }
 
+  if (setup_.events) events_ = *setup_.events;
+
   Noise noise(random());
   drift_slope_ = noise.vector() / 100;
   HeadMotion now;
@@ -86,7 +88,7 @@ double SimulatedRun::activity(int condition, double time_s) const {
   for (const Event& event : events_) {
     if (event.label != kConditionNames[condition]) continue;
     const double since_s = time_s - event.onset_s.value_or(0);
-    total += haemodynamic_response(since_s, kBlockS);
+    total += haemodynamic_response(since_s, event.duration_s.value_or(0));
   }
   return total;
 }

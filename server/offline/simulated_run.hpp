@@ -20,6 +20,8 @@ struct ScanSetup {
   double gain = 1;
   /// For block order, drift, motion and noise.
   std::uint64_t seed = 0;
+  /// Labelled with SimulatedRun's conditions. By default, blocks of each in a random order.
+  std::optional<std::vector<Event>> events;
 };
 
 /// A block-design run with known truth: haemodynamic responses of up to 1.5%, unsteady first

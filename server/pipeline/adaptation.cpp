@@ -27,8 +27,9 @@ Normalisation Person::normalise_to(const Brain& standard,
 }
 
 AdaptationResult adapt(const ModelSpace& space, const Person& person) {
+  const GroupSpace group = space.group.value_or(GroupSpace());
   const Normalisation match =
-      person.normalise_to(space.brain(), {space.group.value_or(GroupSpace()).freedom, true});
+      person.normalise_to(space.brain(), {group.freedom, !group.any_contrast});
   const Image lesion = indicator(person.scan.grid, person.lesion);
   return {std::make_shared<Adaptation>(Adaptation{
               .scan = person.scan,

@@ -13,15 +13,18 @@ void Decoder::adopt(Alignment& alignment, const Placement& placement) {
   baseline_.restart();
   spikes_in_a_row_ = 0;
   withheld_until_s_ = 0;
-  last_decision_s_ = -HUGE_VAL;
-  weigh(alignment, placement);
+  decider_.restart();
+  weigh(*model_, projector_, placement, alignment);
   refusal_ = alignment.refusal;
 }
 
-void Decoder::weigh(Alignment& alignment, const Placement& placement) {
-  const Projector::Retained retained = projector_.carry_to(placement);
-  const auto share =
-      model_->has_named_maps() ? &Projector::Share::least : &Projector::Share::pooled;
+void weigh(const Model& model, Projector& projector, const Placement& placement,
+           Alignment& alignment) {
+  constexpr double kLeastRetainedWeight = 0.75;
+  // Enough for a whole hemisphere of a bilateral pattern, and a little more.
+  constexpr double kMostLesionWeight = 0.6;
+  const Projector::Retained retained = projector.carry_to(placement);
+  const auto share = model.has_named_maps() ? &Projector::Share::least : &Projector::Share::pooled;
   alignment.retained_weight = retained.shown.*share;
   alignment.lesion_weight = 1 - retained.spared.*share;
   if (alignment.lesion_weight > kMostLesionWeight) {
@@ -41,12 +44,9 @@ void Decoder::weigh(Alignment& alignment, const Placement& placement) {
 }
 
 std::optional<Eigen::ArrayXd> Decoder::drift_free(const Placement& placement) {
-  // The spread includes the difference between the classes, so no brain state comes near this.
-  constexpr double kSpikeSpreads = 6;
-  constexpr int kLongestSpike = 2;
   Eigen::ArrayXd projections = projector_.project(placement);
-  if (baseline_.is_beyond(projections, kSpikeSpreads * model_->map_spreads)) {
-    if (++spikes_in_a_row_ > kLongestSpike) {  // A step, then, which needs a new baseline.
+  if (baseline_.is_beyond(projections, Decider::kSpikeSpreads * model_->map_spreads)) {
+    if (++spikes_in_a_row_ > Decider::kLongestSpike) {
       baseline_.restart();
       withheld_until_s_ = placement.time_s + HeadTracker::kRecoveryS;
     }
@@ -78,16 +78,19 @@ Measurement Decoder::decode(const Tracking& tracking) {
     result.status = projections ? Status::recovering : Status::bad_volume;
     return result;
   }
-  const Eigen::VectorXd evidence = model_->head.decide(*projections);
+  decider_.decide(*projections, tracking.placements.back().time_s, result);
+  return result;
+}
+
+void Decider::decide(const Eigen::ArrayXd& projections, double time_s, Measurement& result) {
+  const Eigen::VectorXd evidence = model_->head.decide(projections);
   if (model_->classes.empty()) {
     result.value = evidence[0];
-    return result;
+    return;
   }
-  const double time_s = tracking.placements.back().time_s;
   result.decisions = filter_.next(evidence, time_s - std::exchange(last_decision_s_, time_s));
   result.decisions.maxCoeff(&result.label);
   result.probabilities = to_probabilities(result.decisions, model_->sharpness);
-  return result;
 }
 
 }  // namespace boldloop

@@ -25,23 +25,39 @@ struct Measurement {
   std::optional<Alignment> alignment;
 };
 
+/// Carries a model's maps to a volume, and fills in the weight that is lost there, and any refusal.
+void weigh(const Model& model, Projector& projector, const Placement& placement,
+           Alignment& alignment);
+
+/// From drift-free projections to a label or a value.
+class Decider {
+ public:
+  /// The spread includes the difference between the classes, so no brain state comes near this.
+  static constexpr double kSpikeSpreads = 6;
+  /// Anything longer is a step, which needs a new baseline.
+  static constexpr int kLongestSpike = 2;
+
+  explicit Decider(const Model& model) : model_(&model), filter_(model.persistence_s) {}
+
+  void restart() { last_decision_s_ = -HUGE_VAL; }
+  void decide(const Eigen::ArrayXd& projections, double time_s, Measurement& result);
+
+ private:
+  const Model* model_;
+  ForwardFilter filter_;
+  double last_decision_s_ = -HUGE_VAL;
+};
+
 /// Project, remove the baseline, decide. It must see every result of one HeadTracker, in order.
 class Decoder {
  public:
-  /// A scan that shows less of the model's weight is refused.
-  static constexpr double kLeastRetainedWeight = 0.75;
-  /// Enough for a whole hemisphere of a bilateral pattern, and a little more.
-  static constexpr double kMostLesionWeight = 0.6;
-
   explicit Decoder(std::shared_ptr<const Model> model)
       : model_(std::move(model)),
         projector_(*model_->space, model_->effective_maps()),
         baseline_(model_->drift_time_constant_s),
-        filter_(model_->persistence_s) {}
+        decider_(*model_) {}
 
   Measurement decode(const Tracking& tracking);
-  /// Carries the maps to a volume, and fills in the weight that is lost there, and any refusal.
-  void weigh(Alignment& alignment, const Placement& placement);
 
  private:
   void adopt(Alignment& alignment, const Placement& placement);
@@ -51,8 +67,7 @@ class Decoder {
   std::shared_ptr<const Model> model_;
   Projector projector_;
   Baseline<double> baseline_;
-  ForwardFilter filter_;
-  double last_decision_s_ = 0;
+  Decider decider_;
   std::optional<Refusal> refusal_;
   int spikes_in_a_row_ = 0;
   double withheld_until_s_ = 0;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "imaging/registration.hpp"
 #include "pipeline/acquisition_check.hpp"
 
 namespace boldloop {
@@ -111,6 +112,7 @@ Tracking HeadTracker::settle(const SettlingWindow::Entry& volume) {
   tracking.alignment = reference_->alignment;
   tracking.alignment->volume = volume.number;
   tracking.alignment->registered = registered;
+  tracking.alignment->reference = reference_->image;
   tracking.alignment->gain *= fits->back().gain;
   if (tracking.alignment->adaptation && !expected_.adaptation) {
     expected_.adaptation = tracking.alignment->adaptation;
@@ -136,8 +138,15 @@ std::optional<std::vector<Realignment>> HeadTracker::replace_reference() {
   const auto image = run_.window.entries().back().image;
   Realigner realigner(*image);
   auto fits = run_.window.fits_if_still(realigner);
-  if (fits) reference_ = {image, std::move(realigner), check_.align(*image), fits->back()};
+  if (fits) reference_ = {image, std::move(realigner), align(*image), fits->back()};
   return fits;
+}
+
+Alignment HeadTracker::align(const Image& reference) {
+  if (check_) return check_->align(reference);
+  if (!reference_ || !run_.first_pose) return {};
+  return {.model_to_reference = register_rigid(*reference_->image, reference).fixed_to_moving *
+                                reference_->alignment.model_to_reference};
 }
 
 Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& volume,
@@ -165,16 +174,18 @@ Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& v
   if (time_of(volume.number) < run_.withheld_until_s) tracking.status = Status::recovering;
   tracking.placements.push_back({volume.number, time_of(volume.number), volume.image,
                                  reference.alignment.adaptation, pose,
-                                 reference.alignment.gain * fit.gain});
+                                 reference.alignment.gain * fit.gain, fit.motion, fit.gain,
+                                 tracking.framewise_displacement_mm.value_or(0)});
+  tracking.latest = tracking.placements.back();
   return tracking;
 }
 
 bool HeadTracker::allow_other_head() {
-  if (!reference_) return false;
+  if (!reference_ || !check_) return false;
   const auto& refusal = reference_->alignment.refusal;
   if (!refusal || refusal->cause != Refusal::Cause::other_head) return false;
-  check_.allow(reference_->image);
-  reference_->alignment = check_.align(*reference_->image);
+  check_->allow(reference_->image);
+  reference_->alignment = check_->align(*reference_->image);
   run_.following = false;
   return true;
 }

@@ -21,6 +21,10 @@ struct Placement {
   /// The volume's intensity divided by the model's. Dividing by it keeps global changes, which
   /// are larger than any class's signal, out of decisions.
   double gain = 1;
+  /// The same two from the session's reference, for other models to follow.
+  Rigid reference_to_volume = Rigid::Identity();
+  double gain_since_reference = 1;
+  double framewise_displacement_mm = 0;
 };
 
 struct Tracking {
@@ -34,6 +38,8 @@ struct Tracking {
   /// The volumes that baselines learn from now, this one last. A ruling brings the earlier
   /// volumes of the settling window with it. Never empty if the status is ok.
   std::vector<Placement> placements;
+  /// This volume, if its place is known, even if it is moving.
+  std::optional<Placement> latest;
 };
 
 /// Refusals that do not apply.
@@ -52,8 +58,11 @@ class HeadTracker {
   explicit HeadTracker(const std::shared_ptr<const ModelSpace>& space,
                        const Overrides& overrides = {})
       : expected_{.acquisitions = space->acquisitions, .adaptation = space->adaptation},
-        check_(space, overrides.any_head),
+        check_(std::in_place, space, overrides.any_head),
         any_phase_encoding_(overrides.any_phase_encoding) {}
+
+  /// Without a model. A run's placements then start from the reference that it began with.
+  HeadTracker() = default;
 
   void start_run(const Acquisition& acquisition);
   /// Numbers must rise within a run, and its grid stay the same.
@@ -95,12 +104,13 @@ class HeadTracker {
   /// Of the settling window, if it looks like the session's reference.
   std::optional<std::vector<Realignment>> fits_to_reference();
   std::optional<std::vector<Realignment>> replace_reference();
+  Alignment align(const Image& reference);
   Tracking place(Reference& reference, const SettlingWindow::Entry& volume, const Realignment& fit);
 
   /// Without images: only what phase encoding is compared with.
   ModelSpace expected_;
-  HeadCheck check_;
-  bool any_phase_encoding_;
+  std::optional<HeadCheck> check_;
+  bool any_phase_encoding_ = false;
   std::optional<Reference> reference_;
   Run run_;
 };

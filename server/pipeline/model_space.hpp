@@ -35,6 +35,10 @@ struct GroupSpace {
   VoxelList unseen;
   /// Where their lesions then lay, as from ModelSpace::side_of.
   int lesion_side = 0;
+  /// The template may be a T1.
+  bool any_contrast = false;
+
+  bool operator==(const GroupSpace&) const = default;
 };
 
 /// Where a model lives.

@@ -17,7 +17,9 @@ enum class Status : std::uint8_t {
   recovering,
   bad_volume,
   missing,
-  refused
+  refused,
+  no_baseline,
+  idle
 };
 
 struct Refusal {
@@ -39,6 +41,8 @@ struct Alignment {
   /// The volume at which it was made. If `registered`, that volume is the new reference.
   std::uint32_t volume = 0;
   bool registered = false;
+  /// The session's reference.
+  std::shared_ptr<const Image> reference;
   /// For a group's model. `model_to_reference` then starts from its scan.
   std::shared_ptr<const Adaptation> adaptation;
   Rigid model_to_reference = Rigid::Identity();

@@ -1,51 +1,58 @@
 #include "session/commentary.hpp"
 
+#include <utility>
+
 #include "base/log.hpp"
 #include "pipeline/acquisition_check.hpp"
 
 namespace boldloop {
-namespace {
-
-void note_alignment(const std::string& where, const Alignment& alignment) {
-  constexpr double kLittleLoss = 0.95;
-  log::info("{}: {} (similarity {:.2f}, gain {:.2f}, {:.0f}% of the weight in view)", where,
-            alignment.registered ? "aligned to the model" : "the alignment still holds",
-            alignment.similarity, alignment.gain, 100 * alignment.retained_weight);
-  if (alignment.lesion_weight > 0) {
-    log::info("{}: {:.0f}% of the weight is lost to the lesion", where,
-              100 * alignment.lesion_weight);
-  }
-  if (alignment.retained_weight < kLittleLoss) {
-    log::warning("{}: part of the model lies outside the field of view, so values are weaker.",
-                 where);
-  }
-}
-
-}  // namespace
 
 void Commentary::compare(const ModelSpace& space, const Acquisition& run) const {
   const std::string warning = acquisition_warning(space, run);
   if (!warning.empty()) log::warning("{}: {}", run_name_, warning);
 }
 
-void Commentary::note(std::uint32_t volume, const Measurement& measurement) {
-  const Status status = measurement.status;
-  if (status == Status::moving || (status == last_status_ && !measurement.alignment)) return;
+void Commentary::note(const v1::Alignment& ruling) {
+  constexpr double kLittleLoss = 0.95;
+  has_ruling_ = true;
+  if (ruling.has_refusal()) return;
+  const std::string where = fmt::format("{}, volume {}{}{}", run_name_, ruling.volume(),
+                                        ruling.source().empty() ? "" : ", ", ruling.source());
+  log::info("{}: {} (similarity {:.2f}, gain {:.2f}, {:.0f}% of the weight in view)", where,
+            ruling.registered() ? "aligned to the model" : "the alignment still holds",
+            ruling.similarity(), ruling.gain(), 100 * ruling.retained_weight());
+  if (ruling.lesion_weight() > 0) {
+    log::info("{}: {:.0f}% of the weight is lost to the lesion", where,
+              100 * ruling.lesion_weight());
+  }
+  if (ruling.retained_weight() < kLittleLoss) {
+    log::warning("{}: part of the model lies outside the field of view, so values are weaker.",
+                 where);
+  }
+}
+
+void Commentary::note(std::uint32_t volume, const v1::Measurement& measurement) {
+  const v1::Status status = measurement.status();
+  const bool has_ruling = std::exchange(has_ruling_, false);
+  if (status == v1::STATUS_MOVING || status == v1::STATUS_MISSING ||
+      (status == last_status_ && !has_ruling))
+    return;
+  const v1::Status before = std::exchange(last_status_, status);
   const std::string where = fmt::format("{}, volume {}", run_name_, volume);
-  if (measurement.refusal) {
-    if (with_refusals_) log::warning("{}: refused: {}", where, measurement.refusal->reason);
-  } else if (measurement.alignment) {
-    note_alignment(where, *measurement.alignment);
-  } else if (status == Status::recovering) {
+  if (measurement.has_refusal()) {
+    if (with_refusals_) log::warning("{}: refused: {}", where, measurement.refusal().reason());
+  } else if (has_ruling) {
+    return;
+  } else if (status == v1::STATUS_RECOVERING) {
     log::warning("{}: head or signal jumped; values are withheld until they recover.", where);
-  } else if (status == Status::bad_volume) {
+  } else if (status == v1::STATUS_BAD_VOLUME) {
     log::warning(
         "{}: it is blank, repeats the last, or has a spike or many non-numbers; it gets no value.",
         where);
-  } else if (status == Status::ok) {
-    log::info("{}: values resume", where);
+  } else if (status == v1::STATUS_OK && before != v1::STATUS_WARMING_UP) {
+    log::info("{}: {}", where,
+              before == v1::STATUS_NO_BASELINE ? "the baseline is learned" : "values resume");
   }
-  last_status_ = status;
 }
 
 }  // namespace boldloop

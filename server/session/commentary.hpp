@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "pipeline/decoder.hpp"
+#include "boldloop/v1/display.pb.h"
+#include "pipeline/model_space.hpp"
 
 namespace boldloop {
 
@@ -15,12 +16,15 @@ class Commentary {
 
   /// Warns of how the run was measured, if unlike the training runs.
   void compare(const ModelSpace& space, const Acquisition& run) const;
-  void note(std::uint32_t volume, const Measurement& measurement);
+  /// A volume's rulings come before its measurement.
+  void note(const v1::Alignment& ruling);
+  void note(std::uint32_t volume, const v1::Measurement& measurement);
 
  private:
   std::string run_name_;
   bool with_refusals_;
-  Status last_status_ = Status::warming_up;
+  v1::Status last_status_ = v1::STATUS_WARMING_UP;
+  bool has_ruling_ = false;
 };
 
 }  // namespace boldloop

@@ -1,12 +1,9 @@
 #include "session/conductor.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/log.hpp"
-#include "base/version.hpp"
 #include "store/messages.hpp"
-#include "store/space_message.hpp"
 
 namespace boldloop {
 namespace {
@@ -18,178 +15,186 @@ constexpr Seconds kFreshFor{0.1};
 
 }  // namespace
 
-Conductor::Conductor(std::string session, const std::string& study, const SessionSettings& settings,
-                     JournalWriter& journal)
-    : session_(std::move(session)),
+Conductor::Conductor(const v1::SessionOpened& opened, const SessionSettings& settings,
+                     Recorder& recorder)
+    : session_(opened.session()),
       settings_(&settings),
-      journal_(&journal),
-      pipeline_(settings.model->model),
-      adaptation_(settings.model->model->space->adaptation) {
-  Record record;
-  v1::SessionOpened& opened = *record.mutable_session_opened();
-  opened.set_session(session_);
-  opened.set_study(study);
-  opened.set_software_version(software_version());
-  opened.set_model_hash(settings.model->hash);
-  if (settings.target != kNoLabel) {
-    opened.set_target_class(settings.model->model->classes[settings.target]);
-  }
-  this->journal(std::move(record));
+      recorder_(&recorder),
+      engine_(Engine::make(opened, settings.model)) {
+  if (settings.model) models_ = {settings.model};
 }
 
 void Conductor::handle(SessionInput input) {
-  const Record& record = input.record;
-  if (record.has_run_start()) {
-    start_run(std::move(input));
-  } else if (record.has_allow_other_head()) {
-    if (!pipeline_.allow_other_head()) return;
+  if (input.record.has_run_plan()) {
+    plan_run(input);
+  } else if (input.record.has_run_start()) {
+    start_scan(input);
+  } else if (!input.run || input.record.has_shown() || input.record.has_set_aside()) {
+    handle_for_session(input);
+  } else if (run_ && input.run == run_->log) {
+    handle_for_run(input);
+  }
+  if (input.recorded)
+    recorder_->when_recorded([promise = input.recorded] { promise->set_value(); });
+}
+
+void Conductor::handle_for_session(SessionInput& input) {
+  Record& record = input.record;
+  if (record.has_allow_other_head() && engine_->allow_other_head()) {
     log::warning("session {}: the operator allows another head: {:?}", session_,
                  record.allow_other_head().reason());
-    journal_->append(std::move(input.record), [] {});
   } else if (record.has_allow_phase_encoding()) {
-    pipeline_.allow_phase_encoding();
+    engine_->allow_phase_encoding();
     log::warning("session {}: the operator allows another phase encoding: {:?}", session_,
                  record.allow_phase_encoding().reason());
-    journal_->append(std::move(input.record), [] {});
-  } else if (input.run != run_) {
+  } else if (record.has_set_aside()) {
+    log::warning("session {}, run {}: the operator sets it aside: {:?}", session_,
+                 input.run->started().ordinal(), record.set_aside().reason());
+    input.run->set_aside(record.set_aside().reason());
+    if (run_ && input.run == run_->log) end_run(v1::RUN_OUTCOME_ABORTED, "aborted by the operator");
+  } else if (!record.has_shown()) {
     return;
-  } else if (record.has_volume()) {
-    if (record.volume().number() >= next_volume_) take_volume(std::move(input));
+  }
+  recorder_->add(std::move(record), input.run);
+}
+
+void Conductor::handle_for_run(SessionInput& input) {
+  Record& record = input.record;
+  if (record.has_volume()) {
+    if (record.volume().number() >= run_->next_volume) take_volume(input);
   } else if (record.has_alarm()) {
-    if (!run_->add_alarm(record.alarm().text())) return;
-    log::error("{}: ALARM: {:?}", run_name_, record.alarm().text());
-    journal_->append(std::move(input.record), [] {});
+    raise_alarm(record.alarm().text());
   } else if (record.has_gap()) {
     skip_to(record.gap().next_volume());
-  } else if (record.run_ended().outcome() == v1::RUN_OUTCOME_ABORTED) {
-    end_run(v1::RUN_OUTCOME_ABORTED, "aborted by its sender");
+  } else if (record.has_marker() || record.has_trigger()) {
+    if (record.has_marker()) engine_->mark(record.marker());
+    recorder_->add(std::move(record), run_->log);
+  } else if (record.run_ended().outcome() == v1::RUN_OUTCOME_ABORTED ||
+             (run_->next_volume == 0 && !settings_->model)) {
+    end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted by {}", input.ended_by));
   } else {
+    raise_alarm(RunWatch::at_end(run_->log->status()));
     end_run(v1::RUN_OUTCOME_COMPLETE, "complete");
   }
 }
 
-void Conductor::start_run(SessionInput input) {
-  end_run(v1::RUN_OUTCOME_ABORTED, "aborted, because another run started");
-  run_ = std::move(input.run);
-  run_name_ = fmt::format("session {}, run {}", session_, run_->started().ordinal());
-  next_volume_ = 0;
-  commentary_ = Commentary(run_name_);
-  pipeline_.start_run(run_->info().acquisition);
-  log::info("{}: started as '{}', {} at a TR of {:g} s", run_name_, run_->started().key().run(),
-            run_->info().grid.shape(), run_->info().acquisition.repetition_time_s);
-  commentary_.compare(*settings_->model->model->space, run_->info().acquisition);
-  journal(std::move(input.record));
+void Conductor::begin(const std::shared_ptr<RunLog>& log) {
+  interrupt_run("another run started");
+  const std::string name = fmt::format("session {}, run {}", session_, log->started().ordinal());
+  run_ = std::make_unique<Run>(
+      Run{log, name, Commentary(name), RunWatch(settings_->study_settings())});
 }
 
-void Conductor::take_volume(SessionInput input) {
+void Conductor::plan_run(SessionInput& input) {
+  begin(input.run);
+  const PreparedRun run{input.record.run_plan(), models_ = std::move(input.models)};
+  engine_->prepare(run);
+  if (run.plan.identity().number() > 0)
+    log::info("{}: {} waits for the scanner", run_->name, run_title(run.plan.identity()));
+  recorder_->add_plan(run);
+}
+
+void Conductor::start_scan(SessionInput& input) {
+  if (settings_->model) begin(input.run);
+  if (!run_ || input.run != run_->log) return;  // It was stopped at this very moment.
+  const RunInfo& info = input.run->info();
+  engine_->start_run(info);
+  log::info("{}: started as '{}', {} at a TR of {:g} s", run_->name,
+            input.record.run_start().key().run(), info.grid.shape(),
+            info.acquisition.repetition_time_s);
+  for (const auto& file : models_) run_->commentary.compare(*file->model->space, info.acquisition);
+  recorder_->add(std::move(input.record), run_->log);
+  raise_alarm(run_->watch.at_start(*run_->log));
+}
+
+void Conductor::take_volume(SessionInput& input) {
   const v1::Volume& volume = input.record.volume();
   skip_to(volume.number());
-  const Measurement measurement = pipeline_.process(
-      volume.number(), encoding_of(volume).decode(run_->info().grid, volume.voxels()));
-
-  Record ruling;
-  if (measurement.alignment) *ruling.mutable_alignment() = adopt(*measurement.alignment);
-  Record output;
-  *output.mutable_update() = make_update(measurement);
-  v1::Feedback& feedback = *output.mutable_update()->mutable_feedback();
+  Step step = engine_->process(volume.number(), &volume);
+  v1::Feedback& feedback = *step.output.mutable_update()->mutable_feedback();
   feedback.set_delayed(Clock::now() - input.received > kFreshFor);
   feedback.set_sent_unix_ns(volume.sent_unix_ns());
   feedback.set_received_unix_ns(input.record.unix_ns());
-  run_->publish(output.update());
-  ++next_volume_;
+  const std::vector<v1::Alignment> rulings = publish(step);
 
-  commentary_.note(volume.number(), measurement);
-  journal(std::move(input.record));
-  if (measurement.alignment) journal_adaptation(measurement.alignment->adaptation);
-  if (ruling.has_alignment()) journal(std::move(ruling));
-  journal_and_acknowledge(std::move(output));
+  for (const v1::Alignment& ruling : rulings) run_->commentary.note(ruling);
+  run_->commentary.note(volume.number(), step.output.update().measurement());
+  const std::string alarm = run_->watch.after(step.output.update(), *run_->log, input.received);
+  recorder_->add(std::move(input.record), run_->log);
+  for (std::size_t i = 0; i < rulings.size(); ++i)
+    recorder_->add_ruling(rulings[i], step.rulings[i].second.adaptation);
+  recorder_->add(std::move(step.output), run_->log);
+  raise_alarm(alarm);
+}
+
+std::vector<v1::Alignment> Conductor::publish(Step& step) {
+  if (step.has_new_reference) reference_ = {run_->log->started().key().run(), run_->next_volume};
+  std::vector<v1::Alignment> rulings;
+  for (const auto& [source, alignment] : step.rulings) {
+    v1::Alignment& message = rulings.emplace_back(to_message(alignment));
+    message.set_source(source);
+    message.set_reference_run(reference_.first);
+    message.set_reference_volume(reference_.second);
+    run_->log->set_alignment(message);
+  }
+  step.output.mutable_update()->mutable_feedback()->set_published_unix_ns(unix_now_ns());
+  run_->log->publish(step.output.update());
+  ++run_->next_volume;
+  return rulings;
 }
 
 void Conductor::skip_to(std::uint32_t number) {
-  if (number <= next_volume_) return;
-  log::warning("{}: volumes {} to {} never came.", run_name_, next_volume_, number - 1);
-  for (; next_volume_ < number; ++next_volume_) run_->publish(make_update({}));
+  if (number <= run_->next_volume) return;
+  log::warning("{}: volumes {} to {} never came.", run_->name, run_->next_volume, number - 1);
+  while (run_->next_volume < number) {
+    Step step = engine_->process(run_->next_volume, nullptr);
+    publish(step);
+    // In a study even a missing volume has a condition, and may end a block.
+    if (!settings_->model) recorder_->add(std::move(step.output), run_->log);
+  }
   Record record;
   record.mutable_gap()->set_next_volume(number);
-  journal_and_acknowledge(std::move(record));
+  recorder_->add(std::move(record), run_->log);
 }
 
-v1::Alignment Conductor::adopt(const Alignment& alignment) {
-  if (alignment.registered) {
-    reference_run_ = run_->started().key().run();
-    reference_volume_ = alignment.volume;
-  }
-  v1::Alignment message = to_message(alignment);
-  message.set_reference_run(reference_run_);
-  message.set_reference_volume(reference_volume_);
-  run_->set_alignment(message);
-  return message;
-}
-
-void Conductor::journal_adaptation(const std::shared_ptr<const Adaptation>& adaptation) {
-  if (!adaptation || std::exchange(adaptation_, adaptation) == adaptation) return;
+void Conductor::raise_alarm(const std::string& text) {
+  if (text.empty() || !run_->log->add_alarm(text)) return;
+  log::error("{}: ALARM: {:?}", run_->name, text);
   Record record;
-  *record.mutable_adaptation() = to_message(*adaptation);
-  journal(std::move(record));
+  record.mutable_alarm()->set_text(text);
+  recorder_->add(std::move(record), run_->log);
 }
 
-v1::VolumeUpdate Conductor::make_update(const Measurement& measurement) const {
-  const std::vector<std::string>& classes = settings_->model->model->classes;
-  v1::VolumeUpdate update;
-  update.set_volume(next_volume_);
-  *update.mutable_measurement() = to_message(measurement, classes);
-  v1::Feedback& feedback = *update.mutable_feedback();
-  feedback.set_status(update.measurement().status());
-  if (measurement.value) {
-    const Model& model = *settings_->model->model;
-    const auto [lowest, highest] = model.target_range;
-    feedback.set_value(std::clamp((*measurement.value - lowest) / (highest - lowest), 0.0, 1.0));
-    feedback.set_signal(model.target);
-  } else if (measurement.status == Status::ok) {
-    const int shown = settings_->target == kNoLabel ? measurement.label : settings_->target;
-    feedback.set_value(measurement.probabilities[shown]);
-    feedback.set_signal(classes[shown]);
+void Conductor::interrupt_run(std::string_view cause) {
+  if (!run_) return;
+  const std::uint32_t planned = run_->log->started().protocol().volumes();
+  if (planned > 0 && run_->next_volume >= planned) {
+    end_run(v1::RUN_OUTCOME_COMPLETE, "complete");
+  } else {
+    end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted, because {}", cause));
   }
-  feedback.set_published_unix_ns(unix_now_ns());
-  return update;
 }
 
 void Conductor::end_run(v1::RunOutcome outcome, std::string_view why) {
-  if (!run_) return;
+  // Before the end shows, since the next run's plan depends on it.
+  if (outcome == v1::RUN_OUTCOME_COMPLETE) recorder_->keep_run(*run_->log, engine_->ranges());
   Record record;
-  *record.mutable_run_ended() = run_->end(outcome);
-  log::info("{}: {}; {} of {} volumes had a value", run_name_, why,
+  *record.mutable_run_ended() = run_->log->end(outcome);
+  log::info("{}: {}; {} of {} volumes had a value", run_->name, why,
             record.run_ended().decided_volumes(), record.run_ended().volumes());
-  journal_and_acknowledge(std::move(record));
+  recorder_->add(std::move(record), run_->log);
   run_.reset();
 }
 
 void Conductor::abort_run_if_abandoned() {
-  if (run_ && run_->time_without_sender() > Seconds(settings_->site.sender_timeout_s)) {
-    end_run(v1::RUN_OUTCOME_ABORTED, "aborted, because its sender did not come back");
-  }
+  if (run_ && run_->log->time_without_sender() > Seconds(settings_->site.sender_timeout_s))
+    interrupt_run("its sender did not come back");
 }
 
 void Conductor::close() {
-  end_run(v1::RUN_OUTCOME_ABORTED, "aborted, because the session closed");
-  Record record;
-  record.mutable_session_closed();
-  journal(std::move(record));
+  interrupt_run("the session closed");
+  recorder_->close();
   log::info("session {}: closed", session_);
-}
-
-void Conductor::journal(Record record) {
-  if (record.unix_ns() == 0) record.set_unix_ns(unix_now_ns());
-  journal_->append(std::move(record));
-}
-
-void Conductor::journal_and_acknowledge(Record record) {
-  record.set_unix_ns(unix_now_ns());
-  journal_->append(std::move(record), [run = run_, draft = run_->draft_acknowledgement(),
-                                       writer = journal_]() mutable {
-    draft.set_journal_failure(writer->failure());
-    run->acknowledge(std::move(draft));
-  });
 }
 
 }  // namespace boldloop

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 
-#include "pipeline/pipeline.hpp"
 #include "session/commentary.hpp"
-#include "session/journal_writer.hpp"
-#include "session/run_log.hpp"
+#include "session/engine.hpp"
+#include "session/recorder.hpp"
+#include "session/run_watch.hpp"
 #include "session/session_settings.hpp"
 
 namespace boldloop {
@@ -16,45 +17,58 @@ struct SessionInput {
   /// Null for what concerns the whole session.
   std::shared_ptr<RunLog> run;
   v1::JournalRecord record;
+  /// With a plan: those of its sources.
+  ModelFiles models;
+  /// With a run's end: whose doing it is.
+  const char* ended_by = "its sender";
   Clock::time_point received = Clock::now();
+  /// Kept once the input is handled and the journal holds it.
+  std::shared_ptr<std::promise<void>> recorded;
 };
 
-/// Takes a session's inputs in order, on one thread: decodes, publishes, and only then journals.
+/// Takes a session's inputs in order, on one thread: computes, publishes, and only then records.
 class Conductor {
  public:
-  Conductor(std::string session, const std::string& study, const SessionSettings& settings,
-            JournalWriter& journal);
+  Conductor(const v1::SessionOpened& opened, const SessionSettings& settings, Recorder& recorder);
 
   /// Inputs that repeat earlier ones, or belong to a run that has ended, are dropped.
   void handle(SessionInput input);
   void abort_run_if_abandoned();
-  [[nodiscard]] bool has_run() const { return run_ != nullptr; }
+  [[nodiscard]] bool has_scan() const { return run_ && !run_->log->awaits_scan(); }
   void close();
 
  private:
-  void start_run(SessionInput input);
-  void take_volume(SessionInput input);
+  struct Run {
+    std::shared_ptr<RunLog> log;
+    std::string name;
+    Commentary commentary;
+    RunWatch watch;
+    std::uint32_t next_volume = 0;
+  };
+
+  void handle_for_session(SessionInput& input);
+  void handle_for_run(SessionInput& input);
+  void begin(const std::shared_ptr<RunLog>& log);
+  void plan_run(SessionInput& input);
+  void start_scan(SessionInput& input);
+  void take_volume(SessionInput& input);
   void skip_to(std::uint32_t number);
+  /// Returns the step's rulings.
+  std::vector<v1::Alignment> publish(Step& step);
+  void raise_alarm(const std::string& text);
+  /// A run that has all its planned volumes is complete all the same.
+  void interrupt_run(std::string_view cause);
   void end_run(v1::RunOutcome outcome, std::string_view why);
-  v1::Alignment adopt(const Alignment& alignment);
-  [[nodiscard]] v1::VolumeUpdate make_update(const Measurement& measurement) const;
-  void journal(v1::JournalRecord record);
-  void journal_adaptation(const std::shared_ptr<const Adaptation>& adaptation);
-  /// Journals `record`, and acknowledges what is published so far once it is on disk.
-  void journal_and_acknowledge(v1::JournalRecord record);
 
   std::string session_;
   const SessionSettings* settings_;
-  JournalWriter* journal_;
-  Pipeline pipeline_;
-  /// The latest that model file or journal holds.
-  std::shared_ptr<const Adaptation> adaptation_;
-  std::shared_ptr<RunLog> run_;
-  std::string run_name_;
-  std::uint32_t next_volume_ = 0;
-  Commentary commentary_{""};
-  std::string reference_run_;
-  std::uint32_t reference_volume_ = 0;
+  Recorder* recorder_;
+  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Run> run_;
+  /// The spaces that the next scan is to be compared with.
+  ModelFiles models_;
+  /// The run and the number of the session's reference volume.
+  std::pair<std::string, std::uint32_t> reference_;
 };
 
 }  // namespace boldloop

@@ -14,9 +14,9 @@ constexpr std::size_t kAcknowledgementsPerSync = 64;
 
 }  // namespace
 
-JournalWriter::JournalWriter(Path folder, std::shared_ptr<const ModelFile> model)
+JournalWriter::JournalWriter(Path folder)
     : folder_(std::move(folder)),
-      model_(std::move(model)),
+
       queue_(kBacklogLimit),
       thread_([this] { run(); }) {}
 
@@ -28,8 +28,15 @@ void JournalWriter::finish() {
 }
 
 void JournalWriter::append(v1::JournalRecord record, std::function<void()> then) {
-  const std::size_t bytes = record.volume().voxels().size();
-  Entry entry{std::move(record), std::move(then)};
+  push({std::move(record), std::move(then)});
+}
+
+void JournalWriter::keep(std::shared_ptr<const ModelFile> model) {
+  push({.model = std::move(model)});
+}
+
+void JournalWriter::push(Entry entry) {
+  const std::size_t bytes = entry.record.volume().voxels().size();
   if (failure().empty() && queue_.push(entry, bytes, Clock::now())) return;
   fail(fmt::format("{}: the disk is {} MB behind the scanner.", folder_.string(),
                    kBacklogLimit / kMegabyte));
@@ -52,6 +59,13 @@ void JournalWriter::fail(const std::string& reason) {
   log::error("{} The rest of this session is decoded but not recorded.", reason);
 }
 
+void JournalWriter::write(const Entry& entry, JournalFile& file) const {
+  if (entry.record.kind_case() != v1::JournalRecord::KIND_NOT_SET) file.append(entry.record);
+  if (entry.model && !std::filesystem::exists(model_path(folder_, entry.model->hash))) {
+    write_file_atomically(model_path(folder_, entry.model->hash), entry.model->bytes);
+  }
+}
+
 void JournalWriter::run() {
   std::optional<JournalFile> file;
   const auto attempt = [&](const auto& work) {
@@ -63,17 +77,15 @@ void JournalWriter::run() {
     }
   };
   attempt([&] {
-    namespace fs = std::filesystem;
-    fs::create_directories(folder_);
-    fs::permissions(folder_, fs::perms::owner_all);
+    make_private_folder(folder_);
     file.emplace(folder_ / kJournalFileName);
-    write_file_atomically(folder_ / (model_->hash + ".model"), model_->bytes);
-    sync_to_disk(fs::absolute(folder_).parent_path());
+    sync_to_disk(folder_);
+    sync_to_disk(std::filesystem::absolute(folder_).parent_path());
   });
 
   std::vector<std::function<void()>> waiting;
   while (auto entry = queue_.pop()) {
-    if (file) attempt([&] { file->append(entry->record); });
+    if (file) attempt([&] { write(*entry, *file); });
     if (entry->then) waiting.push_back(std::move(entry->then));
     if (waiting.empty() || (!queue_.empty() && waiting.size() < kAcknowledgementsPerSync)) continue;
     if (file) attempt([&] { file->sync(); });

@@ -15,14 +15,17 @@ namespace boldloop {
 /// disk fails or falls too far behind, the journal ends there, says so, and decoding goes on.
 class JournalWriter {
  public:
-  JournalWriter(Path folder, std::shared_ptr<const ModelFile> model);
+  explicit JournalWriter(Path folder);
   /// Finishes writing.
   ~JournalWriter();
   JournalWriter(const JournalWriter&) = delete;
   JournalWriter& operator=(const JournalWriter&) = delete;
 
-  /// Never waits. `then` is called once the record is on disk, or once it never will be.
+  /// Never waits. `then` is called once the record is on disk, or once it never will be. An empty
+  /// record is not written.
   void append(v1::JournalRecord record, std::function<void()> then = {});
+  /// Copies it into the folder, ahead of the records that follow.
+  void keep(std::shared_ptr<const ModelFile> model);
   /// Lets a sender that is faster than real time wait for the disk.
   void wait_for_room(Clock::time_point deadline);
   /// Writes what is queued and stops.
@@ -34,13 +37,16 @@ class JournalWriter {
   struct Entry {
     v1::JournalRecord record;
     std::function<void()> then;
+    std::shared_ptr<const ModelFile> model;
   };
 
+  void push(Entry entry);
+  void write(const Entry& entry, JournalFile& file) const;
   void run();
   void fail(const std::string& reason);
 
   Path folder_;
-  std::shared_ptr<const ModelFile> model_;
+
   BoundedQueue<Entry> queue_;
   mutable std::mutex mutex_;
   std::string failure_;

@@ -1,10 +1,12 @@
 #include "session/registry.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <regex>
 
+#include "base/conflict.hpp"
 #include "base/hash.hpp"
-#include "session/conflict.hpp"
+#include "base/text.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop {
@@ -30,14 +32,28 @@ void check_ids(const v1::RunKey& key) {
 bool matches(const v1::RunKey& wanted, const RunLog& run) {
   const v1::RunKey& key = run.started().key();
   return (wanted.session().empty() || wanted.session() == key.session()) &&
-         (wanted.run().empty() || wanted.run() == key.run());
+         (wanted.run().empty() || run.is_named(wanted.run()));
 }
 
-/// A run without a session never displaces one that is still being sent.
-bool can_take(const Session& session, const v1::RunStart& start) {
-  if (!session.is_open() || session.study() != start.study()) return false;
+bool is_called(const Session& session, const std::string& name) {
+  const std::string& participant = session.opened().participant();
+  if (session.id() == name || participant.empty()) return session.id() == name;
+  return folded(name) == "sub-" + folded(participant) || find_participant({participant}, name);
+}
+
+/// How well a run without a session id fits one; 0 for not at all. It never displaces a run that is
+/// still being sent, and goes first to where the operator awaits a scan.
+int fit_of(const Session& session, const v1::RunStart& start) {
+  if (!session.is_open()) return 0;
+  const bool same_study = session.study() == start.study();
+  if (const auto known = session.find_run(start.key().run());
+      same_study && known && !known->awaits_scan())
+    return 5;
+  if (session.awaits_scan()) return same_study ? 4 : 3;
   const auto current = session.current_run();
-  return !current || current->time_without_sender() || session.find_run(start.key().run());
+  if (current && !current->time_without_sender()) return 0;
+  if (!session.study()) return 1;
+  return same_study ? 2 : 0;
 }
 
 }  // namespace
@@ -48,34 +64,55 @@ std::unique_ptr<RunFeed> Registry::start_run(const v1::RunStart& start) {
   const RunInfo info = from_message(start);
   while (true) {  // Again only if the session closes at this very moment.
     const auto session = route(start);
-    const auto run = session->start_run(start, info);
+    const auto run = session->start_scan(start, info);
     if (!run) continue;
     auto feed = std::make_unique<RunFeed>(session, run);
-    const std::lock_guard lock(mutex_);
-    if (!run->has_ended()) {
-      if (recent_runs_.size() == kRecentRuns) recent_runs_.pop_front();
-      recent_runs_.push_back(run);
-      ++run_count_;
-    }
-    run_started_.notify_all();
+    announce(run);
     return feed;
   }
+}
+
+std::shared_ptr<RunLog> Registry::plan_run(Session& session, const std::string& protocol) {
+  auto run = session.plan_run(protocol);
+  announce(run);
+  return run;
+}
+
+void Registry::announce(const std::shared_ptr<RunLog>& run) {
+  const std::lock_guard lock(mutex_);
+  if (!run->has_ended()) {
+    if (recent_runs_.size() == kRecentRuns) recent_runs_.pop_front();
+    recent_runs_.push_back(run);
+    ++run_count_;
+  }
+  run_started_.notify_all();
 }
 
 std::shared_ptr<Session> Registry::route(const v1::RunStart& start) {
   const std::lock_guard lock(mutex_);
   const std::string& id = start.key().session();
   std::shared_ptr<Session> chosen;
+  int best_fit = 0;
+  bool is_in_doubt = false;
   for (const auto& session : sessions_) {
-    if (id.empty() ? !can_take(*session, start) : session->id() != id) continue;
+    const int fit =
+        id.empty() ? fit_of(*session, start) : static_cast<int>(is_called(*session, id));
+    if (fit == 0 || fit < best_fit) continue;
+    // Between two participants, a guess could give one the other's feedback.
+    is_in_doubt =
+        fit == best_fit && chosen->opened().participant() != session->opened().participant();
+    best_fit = fit;
     chosen = session;
-    if (session->find_run(start.key().run())) break;
   }
-  if (!chosen) return open_session(id.empty() ? random_suffix() : id, start.study());
-  if (chosen->study() != start.study()) {
+  if (!chosen || is_in_doubt) {
+    make_room();
+    return sessions_.emplace_back(std::make_shared<Session>(id.empty() ? random_suffix() : id,
+                                                            settings_, nullptr, start.study()));
+  }
+  if (chosen->study().value_or(start.study()) != start.study() && !chosen->awaits_scan()) {
     throw Conflict(
-        "session {} belongs to another scanner study. Send this run with a new session "
-        "id, or with none.",
+        "session {} belongs to another scanner study. Send this run with a new session id, or with "
+        "none.",
         id);
   }
   if (!chosen->is_open() && !id.empty() && !chosen->find_run(start.key().run())) {
@@ -84,33 +121,52 @@ std::shared_ptr<Session> Registry::route(const v1::RunStart& start) {
   return chosen;
 }
 
-std::shared_ptr<Session> Registry::open_session(std::string id, const std::string& study) {
+void Registry::make_room() {
   if (closed_) throw Conflict("the daemon is shutting down. Start it again.");
   if (std::ranges::count_if(sessions_, &Session::is_open) >= kMaxOpenSessions) {
     const auto idle = std::ranges::find_if(sessions_, [](const auto& session) {
       return session->is_open() && !session->current_run();
     });
-    if (idle == sessions_.end()) {
+    if (idle == sessions_.end())
       throw Conflict("{} sessions have a run going, which is the limit. Close one.",
                      kMaxOpenSessions);
-    }
     (*idle)->close();
   }
-  if (sessions_.size() >= kRememberedSessions) {
+  if (sessions_.size() >= kRememberedSessions)
     sessions_.erase(std::ranges::find_if_not(sessions_, &Session::is_open));
+}
+
+std::shared_ptr<Session> Registry::open_visit(const std::string& participant, std::uint32_t visit) {
+  if (!settings_.study) throw Conflict("the daemon has no study. Start it with --study FILE.");
+  const std::lock_guard one_at_a_time(opening_mutex_);
+  const std::string label = Visit::identify(*settings_.study, participant);
+  for (const auto& session : open_sessions()) {
+    if (session->opened().participant() != label) continue;
+    if (visit == 0 || visit == session->opened().visit()) return session;
+    throw Conflict("participant {} has visit {} open. Close it first.", label,
+                   session->opened().visit());
   }
-  return sessions_.emplace_back(std::make_shared<Session>(std::move(id), study, settings_));
+  auto day = std::make_unique<Visit>(*settings_.study, label, visit);
+  std::string id = fmt::format("sub-{}_ses-{}_{}", label, day->number(), random_suffix());
+  const std::lock_guard lock(mutex_);
+  make_room();
+  return sessions_.emplace_back(
+      std::make_shared<Session>(std::move(id), settings_, std::move(day), std::nullopt));
 }
 
 Registry::Request Registry::request_run(const v1::RunKey& key) const {
   check_ids(key);
   const std::lock_guard lock(mutex_);
   Request request{.key = key, .runs_before = run_count_};
+  for (const auto& session : sessions_) {
+    if (session->is_open() && !key.session().empty() && is_called(*session, key.session()))
+      request.key.set_session(session->id());
+  }
   if (!key.run().empty()) return request;
   for (const auto& session : sessions_) {
     const auto run = session->current_run();
     // A run without its sender counts again once that returns.
-    if (!run || !matches(key, *run) || run->time_without_sender()) continue;
+    if (!run || !matches(request.key, *run) || run->time_without_sender()) continue;
     if (request.run) {
       throw Conflict("sessions {} and {} both have a run going. Name the session.",
                      request.run->started().key().session(), session->id());
@@ -155,16 +211,28 @@ std::vector<std::shared_ptr<Session>> Registry::open_sessions() const {
 
 std::shared_ptr<Session> Registry::session(const std::string& id) const {
   if (id.empty()) {
-    const auto open = open_sessions();
+    auto open = open_sessions();
+    const auto is_nobodys = [](const auto& one) { return one->opened().participant().empty(); };
+    if (!std::ranges::all_of(open, is_nobodys)) std::erase_if(open, is_nobodys);
     if (open.size() == 1) return open.front();
+    if (open.empty())
+      throw Conflict("no session is open.{}",
+                     settings_.study ? " Open one with `boldloop session open`." : "");
     throw Conflict("{} sessions are open. Name one; `boldloop session status` lists them.",
                    open.size());
   }
   const std::lock_guard lock(mutex_);
-  const auto found = std::ranges::find(sessions_, id, &Session::id);
-  if (found != sessions_.end()) return *found;
+  for (const auto& session : std::views::reverse(sessions_)) {
+    if (is_called(*session, id)) return session;
+  }
   throw Conflict("there is no session {:?}; `boldloop session status` lists them.",
                  id.substr(0, 64));
+}
+
+std::shared_ptr<Session> Registry::session_for(const v1::RunKey& key) const {
+  auto busy = open_sessions();
+  std::erase_if(busy, [](const auto& one) { return !one->current_run(); });
+  return key.session().empty() && busy.size() == 1 ? busy.front() : session(key.session());
 }
 
 bool Registry::is_closed() const {

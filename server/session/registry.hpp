@@ -24,6 +24,9 @@ class Registry {
   explicit Registry(SessionSettings settings) : settings_(std::move(settings)) {}
 
   std::unique_ptr<RunFeed> start_run(const v1::RunStart& start);
+  /// Returns the participant's open session if they have one.
+  std::shared_ptr<Session> open_visit(const std::string& participant, std::uint32_t visit);
+  std::shared_ptr<RunLog> plan_run(Session& session, const std::string& protocol);
 
   [[nodiscard]] Request request_run(const v1::RunKey& key) const;
   /// Null at the deadline.
@@ -31,8 +34,11 @@ class Registry {
                                                  Clock::time_point deadline) const;
 
   [[nodiscard]] std::vector<std::shared_ptr<Session>> open_sessions() const;
-  /// An empty id stands for the only open session. May return one that has closed.
+  /// By its id or its participant. An empty one stands for the only open session, or the only one
+  /// with a participant. May return one that has closed.
   [[nodiscard]] std::shared_ptr<Session> session(const std::string& id) const;
+  /// The same, but an empty id also stands for the only session with a run going.
+  [[nodiscard]] std::shared_ptr<Session> session_for(const v1::RunKey& key) const;
   /// Closes every session, and opens no more.
   void close();
   [[nodiscard]] bool is_closed() const;
@@ -40,10 +46,12 @@ class Registry {
 
  private:
   std::shared_ptr<Session> route(const v1::RunStart& start);
-  std::shared_ptr<Session> open_session(std::string id, const std::string& study);
+  void make_room();
+  void announce(const std::shared_ptr<RunLog>& run);
   [[nodiscard]] std::shared_ptr<RunLog> find(const Request& request) const;
 
   SessionSettings settings_;
+  std::mutex opening_mutex_;
   mutable std::mutex mutex_;
   mutable std::condition_variable run_started_;
   /// Oldest first; a few that have closed stay, for displays that resume.

@@ -1,6 +1,6 @@
 #include "session/run_feed.hpp"
 
-#include "session/conflict.hpp"
+#include "base/conflict.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop {
@@ -32,8 +32,8 @@ void RunFeed::send(v1::Volume volume) {
         volume.number());
   }
   // Only a sender at more than twice real time is ever held back.
-  const Seconds half_tr(run_->info().acquisition.repetition_time_s / 2);
-  session_->wait_for_disk(last_sent_ + std::chrono::duration_cast<Clock::duration>(half_tr));
+  session_->wait_for_disk(
+      seconds_after(last_sent_, run_->info().acquisition.repetition_time_s / 2));
   last_sent_ = Clock::now();
   v1::JournalRecord record;
   *record.mutable_volume() = std::move(volume);

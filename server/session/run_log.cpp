@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "session/conflict.hpp"
-#include "store/session_record.hpp"
+#include "base/conflict.hpp"
+#include "store/run_status.hpp"
+#include "store/study/blinding.hpp"
 
 namespace boldloop {
 namespace {
@@ -19,16 +20,38 @@ v1::RunEnded ending_of(const v1::RunStatus& status) {
 
 }  // namespace
 
-RunLog::RunLog(v1::RunStarted started, RunInfo info)
-    : started_(std::move(started)), info_(std::move(info)) {
+RunLog::RunLog(v1::RunStarted started, const v1::RunIdentity& identity, bool sends_cues)
+    : started_(std::move(started)), clock_(started_, sends_cues) {
   status_.set_run(started_.key().run());
   status_.set_ordinal(started_.ordinal());
-  *acknowledgement_.mutable_key() = started_.key();
+  if (started_.has_protocol()) *status_.mutable_identity() = identity;
+  status_.set_planned_volumes(started_.protocol().volumes());
+}
+
+void RunLog::attach_scan(const std::string& sender_run, RunInfo info) {
+  const std::lock_guard lock(mutex_);
+  info_ = std::move(info);
+  acknowledgement_.mutable_key()->set_session(started_.key().session());
+  acknowledgement_.mutable_key()->set_run(sender_run);
+  sender_left_ = Clock::now();
+}
+
+bool RunLog::awaits_scan() const {
+  const std::lock_guard lock(mutex_);
+  return !acknowledgement_.has_key();
+}
+
+bool RunLog::is_named(const std::string& run) const {
+  const std::lock_guard lock(mutex_);
+  return run == started_.key().run() ||
+         (acknowledgement_.has_key() && run == acknowledgement_.key().run());
 }
 
 v1::RunStatus RunLog::status() const {
   const std::lock_guard lock(mutex_);
-  return status_;
+  v1::RunStatus status = status_;
+  if (started_.blinded() && status.has_quality()) blind(*status.mutable_quality());
+  return status;
 }
 
 bool RunLog::has_ended() const {
@@ -40,15 +63,15 @@ void RunLog::publish(const v1::VolumeUpdate& update) {
   {
     const std::lock_guard lock(mutex_);
     updates_.push_back(update.SerializeAsString());
-    count_update(status_, update.measurement());
+    count_update(status_, update);
+    if (update.volume() == 0) first_published_ = Clock::now();
   }
   published_.notify_all();
 }
 
 void RunLog::set_alignment(const v1::Alignment& alignment) {
   const std::lock_guard lock(mutex_);
-  *status_.mutable_alignment() = alignment;
-  status_.clear_refusal();
+  count_alignment(status_, alignment);
 }
 
 bool RunLog::add_alarm(const std::string& text) {
@@ -67,26 +90,85 @@ v1::RunEnded RunLog::end(v1::RunOutcome outcome) {
   return ending_of(status_);
 }
 
-std::optional<v1::DisplayMessage> RunLog::wait_for(std::uint32_t volume,
+void RunLog::set_aside(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  status_.set_set_aside(reason);
+}
+
+std::optional<v1::DisplayMessage> RunLog::wait_for(Position& position,
                                                    Clock::time_point deadline) const {
   std::unique_lock lock(mutex_);
-  const auto ready = [&] {
-    return volume < updates_.size() || status_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED;
-  };
-  if (!published_.wait_until(lock, deadline, ready)) return std::nullopt;
+  std::size_t& cue = position.cue.emplace(position.cue ? *position.cue : clock_.current());
   v1::DisplayMessage message;
-  if (volume < updates_.size()) {
-    message.mutable_update()->ParseFromString(updates_[volume]);
-  } else {
-    *message.mutable_ended() = ending_of(status_);
+  for (auto now = Clock::now(); message.kind_case() == v1::DisplayMessage::KIND_NOT_SET;
+       now = Clock::now()) {
+    const bool has_ended = status_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED;
+    if (!has_ended && clock_.due(cue) <= now) {
+      *message.mutable_cue() = clock_.cue(cue++);
+    } else if (position.volume < updates_.size()) {
+      message.mutable_update()->ParseFromString(updates_[position.volume++]);
+      if (started_.blinded()) blind_for_display(*message.mutable_update());
+    } else if (has_ended) {
+      *message.mutable_ended() = ending_of(status_);
+    } else if (now >= deadline) {
+      return std::nullopt;
+    } else {
+      published_.wait_until(lock, std::min(deadline, clock_.due(cue)));
+    }
   }
   return message;
+}
+
+std::optional<std::int64_t> RunLog::trigger(double age_s) {
+  const std::lock_guard lock(mutex_);
+  if (status_.triggered()) return std::nullopt;
+  status_.set_triggered(true);
+  published_.notify_all();
+  return clock_.start(age_s);
+}
+
+std::optional<double> RunLog::since_trigger_s() const {
+  const std::lock_guard lock(mutex_);
+  return clock_.elapsed_s();
+}
+
+double RunLog::since_first_volume_s() const {
+  const std::lock_guard lock(mutex_);
+  return updates_.empty() ? 0 : seconds_since(first_published_);
+}
+
+bool RunLog::add_marker(const v1::Block& marker, bool is_timed) {
+  constexpr std::size_t kMostMarkers = 5000;
+  const std::lock_guard lock(mutex_);
+  const auto is_same = [&](const v1::Block& old) {
+    return old.condition() == marker.condition() &&
+           (!is_timed || old.onset_s() == marker.onset_s());
+  };
+  if (is_timed ? std::ranges::any_of(markers_, is_same)
+               : !markers_.empty() && is_same(markers_.back()))
+    return false;
+  if (!markers_.empty() && marker.onset_s() < markers_.back().onset_s()) {
+    throw Conflict("the marker comes before the last one, which was at {:g} s. Send them in order.",
+                   markers_.back().onset_s() + started_.lead_s());
+  }
+  if (markers_.size() == kMostMarkers) throw Error("a run has at most {} markers.", kMostMarkers);
+  markers_.push_back(marker);
+  return true;
+}
+
+bool RunLog::add_shown(std::uint32_t volume) {
+  const std::lock_guard lock(mutex_);
+  if (volume >= updates_.size())
+    throw Error("volume {} has had no update yet, so nothing of it can have been shown.", volume);
+  const bool is_new = shown_.insert(volume).second;
+  status_.set_shown_values(shown_.size());
+  return is_new;
 }
 
 v1::Acknowledgement RunLog::draft_acknowledgement() const {
   const std::lock_guard lock(mutex_);
   v1::Acknowledgement draft;
-  *draft.mutable_key() = started_.key();
+
   draft.set_next_volume(status_.volumes());
   draft.set_decided_volumes(status_.decided_volumes());
   draft.set_outcome(status_.outcome());
@@ -101,6 +183,7 @@ void RunLog::acknowledge(v1::Acknowledgement acknowledgement) {
       acknowledgement_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED) {
     return;
   }
+  if (acknowledgement_.has_key()) *acknowledgement.mutable_key() = acknowledgement_.key();
   acknowledgement_ = std::move(acknowledgement);
   ++acknowledgement_serial_;
   acknowledged_.notify_all();
@@ -141,7 +224,7 @@ void RunLog::detach_sender() {
 
 std::optional<Seconds> RunLog::time_without_sender() const {
   const std::lock_guard lock(mutex_);
-  if (senders_ > 0) return std::nullopt;
+  if (senders_ > 0 || !acknowledgement_.has_key()) return std::nullopt;
   return Clock::now() - sender_left_;
 }
 

@@ -4,23 +4,38 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
-#include "base/clock.hpp"
-#include "boldloop/v1/display.pb.h"
 #include "boldloop/v1/operator.pb.h"
 #include "boldloop/v1/scanner.pb.h"
 #include "scanner/volume_source.hpp"
+#include "session/run_clock.hpp"
 
 namespace boldloop {
 
 /// All that a run has published. The session writes it and never waits for a reader; displays and
-/// senders read it from any point, at their own pace. Safe from any thread.
+/// senders read it from any point, at their own pace. What leaves it is blinded if the run is. Safe
+/// from any thread.
 class RunLog {
  public:
-  RunLog(v1::RunStarted started, RunInfo info);
+  /// How far a display has read.
+  struct Position {
+    std::uint32_t volume = 0;
+    /// At first, the cue that holds then.
+    std::optional<std::size_t> cue;
+  };
+
+  /// `identity` is empty outside a study.
+  RunLog(v1::RunStarted started, const v1::RunIdentity& identity, bool sends_cues);
 
   [[nodiscard]] const v1::RunStarted& started() const { return started_; }
+  /// A run that the operator starts exists before its scan, whose sender has an id of its own.
+  void attach_scan(const std::string& sender_run, RunInfo info);
+  [[nodiscard]] bool awaits_scan() const;
+  /// By either id.
+  [[nodiscard]] bool is_named(const std::string& run) const;
+  /// Once the scan is attached.
   [[nodiscard]] const RunInfo& info() const { return info_; }
   [[nodiscard]] v1::RunStatus status() const;
   [[nodiscard]] bool has_ended() const;
@@ -30,10 +45,20 @@ class RunLog {
   void set_alignment(const v1::Alignment& alignment);
   /// Returns false if it repeats one, or the run has too many.
   bool add_alarm(const std::string& text);
+  void set_aside(const std::string& reason);
   v1::RunEnded end(v1::RunOutcome outcome);
-  /// The update for `volume`, or the end of the run if there will be none. Nothing at the deadline.
-  [[nodiscard]] std::optional<v1::DisplayMessage> wait_for(std::uint32_t volume,
+  /// The next cue or update, or the end of the run if there will be none. Nothing at the deadline.
+  [[nodiscard]] std::optional<v1::DisplayMessage> wait_for(Position& position,
                                                            Clock::time_point deadline) const;
+
+  /// Starts its clock, and returns the pulse's time. Nothing if it has started already.
+  std::optional<std::int64_t> trigger(double age_s);
+  [[nodiscard]] std::optional<double> since_trigger_s() const;
+  [[nodiscard]] double since_first_volume_s() const;
+  /// Returns false if it repeats an earlier marker, and throws if it comes before one.
+  bool add_marker(const v1::Block& marker, bool is_timed);
+  /// Returns false if a display has acknowledged that volume already.
+  bool add_shown(std::uint32_t volume);
 
   /// What an acknowledgement would say if all that is published were on disk.
   [[nodiscard]] v1::Acknowledgement draft_acknowledgement() const;
@@ -47,7 +72,7 @@ class RunLog {
   void check_repeat(const v1::Volume& volume);
   void attach_sender();
   void detach_sender();
-  /// Nothing while a sender is connected.
+  /// Nothing while a sender is connected, or before the scan.
   [[nodiscard]] std::optional<Seconds> time_without_sender() const;
 
  private:
@@ -60,11 +85,16 @@ class RunLog {
   /// Serialised, which takes a quarter of the memory.
   std::deque<std::string> updates_;
   v1::RunStatus status_;
+  RunClock clock_;
+  Clock::time_point first_published_;
+  std::vector<v1::Block> markers_;
+  std::set<std::uint32_t> shown_;
+  /// Its key is the sender's, and empty before the scan.
   v1::Acknowledgement acknowledgement_;
   std::uint64_t acknowledgement_serial_ = 1;
   std::optional<std::pair<std::uint32_t, std::size_t>> first_number_and_hash_;
   int senders_ = 0;
-  Clock::time_point sender_left_ = Clock::now();
+  Clock::time_point sender_left_;
 };
 
 }  // namespace boldloop

@@ -4,9 +4,9 @@
 
 #include <fmt/chrono.h>
 
+#include "base/conflict.hpp"
 #include "base/log.hpp"
-#include "base/text.hpp"
-#include "session/conflict.hpp"
+#include "base/version.hpp"
 
 namespace boldloop {
 namespace {
@@ -23,31 +23,73 @@ Path folder_for(const std::string& id, const SessionSettings& settings) {
   return folder;
 }
 
-void check_reason(const std::string& reason) {
-  constexpr std::size_t kLongestReason = 1000;
-  if (trimmed(reason).empty() || reason.size() > kLongestReason) {
-    throw Error("give a reason of 1 to {} characters; it goes into the journal.", kLongestReason);
+v1::SessionOpened describe(std::string id, const SessionSettings& settings, const Visit* visit,
+                           const std::string& study, bool blinded) {
+  v1::SessionOpened opened;
+  opened.set_session(std::move(id));
+  opened.set_study(study);
+  opened.set_software_version(software_version());
+  opened.set_blinded(blinded);
+  if (settings.model) opened.set_model_hash(settings.model->hash);
+  if (settings.target != kNoLabel)
+    opened.set_target_class(settings.model->model->classes[settings.target]);
+  if (settings.study) *opened.mutable_settings() = settings.study->file.settings;
+  if (visit != nullptr) {
+    opened.set_participant(visit->participant());
+    opened.set_visit(visit->number());
   }
+  return opened;
+}
+
+/// What displays are told about a run.
+v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run) {
+  const v1::Study& study = opened.settings();
+  v1::RunStarted started;
+  started.set_blinded(opened.blinded());
+  for (std::size_t i = run.models.size(); i-- > 0 && !opened.blinded();) {
+    if (run.models[i]->provenance.classifier() == kRegionKind) continue;
+    started.mutable_classes()->Assign(run.models[i]->model->classes.begin(),
+                                      run.models[i]->model->classes.end());
+  }
+  if (!opened.model_hash().empty()) return started;
+  *started.mutable_protocol() = protocol_of(study, run.plan.identity());
+  *started.mutable_conditions() = study.conditions();
+  // Which signal the control arm gets is no secret, but a display has no need of it.
+  for (v1::Condition& condition : *started.mutable_conditions()) condition.clear_control();
+  started.set_lead_s(study.dummy_triggers() * study.repetition_time_s());
+  started.set_intermittent(study.feedback().intermittent());
+  if (opened.blinded() || !has_signals(run.plan.identity().kind())) return started;
+  for (const v1::Signal& signal : study.signals()) started.add_signals(signal.name());
+  return started;
 }
 
 }  // namespace
 
-Session::Session(std::string id, std::string study, const SessionSettings& settings)
-    : id_(std::move(id)),
-      study_(std::move(study)),
-      settings_(&settings),
-      journal_(folder_for(id_, settings), settings.model),
+Session::Session(std::string id, const SessionSettings& settings, std::unique_ptr<Visit> visit,
+                 std::optional<std::string> study)
+    : settings_(&settings),
+      visit_(std::move(visit)),
+      seal_(visit_ && settings.study->folder.is_blinded() ? settings.study->folder.own_seal()
+                                                          : std::nullopt),
+      opened_(
+          describe(std::move(id), settings, visit_.get(), study.value_or(""), seal_.has_value())),
+      folder_(folder_for(opened_.session(), settings)),
+      archiver_(settings.study ? std::make_unique<Archiver>(folder_) : nullptr),
+      trainer_(visit_ ? std::make_unique<Trainer>(*visit_, opened_.session()) : nullptr),
+      journal_(folder_),
       queue_(kQueueBytes),
+      study_(std::move(study)),
       thread_([this] { run(); }) {}
 
 void Session::run() {
-  Conductor conductor(id_, study_, *settings_, journal_);
+  Recorder recorder(opened_, settings_->model, seal_, journal_, archiver_.get(), visit_.get());
+  Conductor conductor(opened_, *settings_, recorder);
   auto last_active = Clock::now();
   while (!queue_.drained()) {
     if (auto input = queue_.pop(Clock::now() + kTimeoutCheck)) {
       conductor.handle(std::move(*input));
       last_active = Clock::now();
-    } else if (conductor.has_run()) {
+    } else if (conductor.has_scan()) {
       conductor.abort_run_if_abandoned();
       last_active = Clock::now();
     } else if (seconds_since(last_active) > settings_->site.session_timeout_s) {
@@ -57,8 +99,8 @@ void Session::run() {
       queue_.close();
     }
   }
+  if (trainer_) trainer_->cancel();
   conductor.close();
-  journal_.finish();
 }
 
 void Session::close() {
@@ -69,89 +111,161 @@ void Session::close() {
   });
 }
 
+std::optional<std::string> Session::study() const {
+  const std::lock_guard lock(runs_mutex_);
+  return study_;
+}
+
 std::shared_ptr<RunLog> Session::find_run(const std::string& run) const {
   const std::lock_guard lock(runs_mutex_);
   const auto found =
-      std::ranges::find(runs_, run, [](const auto& log) { return log->started().key().run(); });
+      std::ranges::find_if(runs_, [&](const auto& log) { return log->is_named(run); });
   return found == runs_.end() ? nullptr : *found;
 }
 
-std::shared_ptr<RunLog> Session::current_run() const {
+std::shared_ptr<RunLog> Session::last_run() const {
   const std::lock_guard lock(runs_mutex_);
-  return runs_.empty() || runs_.back()->has_ended() ? nullptr : runs_.back();
+  return runs_.empty() ? nullptr : runs_.back();
 }
 
-std::shared_ptr<RunLog> Session::start_run(v1::RunStart start, const RunInfo& info) {
-  const std::lock_guard starting(start_mutex_);
-  if (auto known = find_run(start.key().run())) {
-    if (known->info().grid.same_as(info.grid) &&
-        known->info().acquisition.repetition_time_s == info.acquisition.repetition_time_s) {
-      return known;
-    }
+std::shared_ptr<RunLog> Session::current_run() const {
+  const auto run = last_run();
+  return run && !run->has_ended() ? run : nullptr;
+}
+
+bool Session::awaits_scan() const {
+  const auto run = current_run();
+  return run && run->awaits_scan();
+}
+
+Visit& Session::visit() const {
+  if (!visit_)
     throw Conflict(
-        "the session already has a run '{}' with another grid or TR. Give each run its "
-        "own id.",
+        "session {} has no participant. Open one with `session open`, in a daemon that has a "
+        "--study.",
+        id());
+  if (!open_)
+    throw Conflict("session {} is closed. Go on with `session open {} --visit {}`.", id(),
+                   visit_->participant(), visit_->number());
+  return *visit_;
+}
+
+Trainer& Session::trainer() const {
+  static_cast<void>(visit());
+  return *trainer_;
+}
+
+Archiver& Session::archiver() const {
+  if (!archiver_)
+    throw Conflict(
+        "the daemon has no --study, and so keeps no dataset. Give the session's folder, {}.",
+        folder_.string());
+  return *archiver_;
+}
+
+std::shared_ptr<RunLog> Session::add_run(const std::string& id, PreparedRun prepared,
+                                         double repetition_time_s) {
+  v1::RunStarted started = announce(opened_, prepared);
+  started.mutable_key()->set_session(opened_.session());
+  started.mutable_key()->set_run(id);
+  started.set_ordinal(++run_count_);
+  started.set_repetition_time_s(repetition_time_s);
+  auto run =
+      std::make_shared<RunLog>(started, prepared.plan.identity(), opened_.settings().sends_cues());
+  if (settings_->model) return run;
+  SessionInput input{.run = run, .models = std::move(prepared.models)};
+  *prepared.plan.mutable_key() = started.key();
+  *input.record.mutable_run_plan() = std::move(prepared.plan);
+  return queue_.push(input, 0) ? run : nullptr;
+}
+
+void Session::remember(const std::shared_ptr<RunLog>& run) {
+  const std::lock_guard lock(runs_mutex_);
+  if (!runs_.empty() && runs_.back() == run) return;
+  if (runs_.size() == kRememberedRuns) runs_.pop_front();
+  runs_.push_back(run);
+}
+
+std::shared_ptr<RunLog> Session::plan_run(const std::string& protocol) {
+  const std::lock_guard starting(start_mutex_);
+  if (const auto current = current_run()) {
+    throw Conflict(
+        "run {} is {}. End it first, with `session stop` or `session abort`.",
+        current->started().ordinal(),
+        current->awaits_scan() ? "started already, and waits for the scanner" : "still going");
+  }
+  PreparedRun prepared = visit().prepare(protocol);
+  const std::string run_id =
+      fmt::format("{}-{}", run_count_ + 1, prepared.plan.identity().protocol());
+  const auto run = add_run(run_id, std::move(prepared), opened_.settings().repetition_time_s());
+  if (!run) throw Conflict("session {} has closed. Open it again.", id());
+  remember(run);
+  return run;
+}
+
+std::shared_ptr<RunLog> Session::start_scan(v1::RunStart start, const RunInfo& info) {
+  const std::lock_guard starting(start_mutex_);
+  if (auto known = find_run(start.key().run()); known && !known->awaits_scan()) {
+    if (known->info().grid.same_as(info.grid) &&
+        known->info().acquisition.repetition_time_s == info.acquisition.repetition_time_s)
+      return known;
+    throw Conflict(
+        "the session already has a run '{}' with another grid or TR. Give each run its own id.",
         start.key().run());
   }
-  start.mutable_key()->set_session(id_);
-  v1::RunStarted started;
-  *started.mutable_key() = start.key();
-  started.set_ordinal(++run_count_);
-  started.set_repetition_time_s(info.acquisition.repetition_time_s);
-  for (const std::string& name : settings_->model->model->classes) started.add_classes(name);
-  auto run = std::make_shared<RunLog>(std::move(started), info);
-
+  auto run = current_run();
+  if (!run || !run->awaits_scan()) {
+    run = add_run(start.key().run(),
+                  {.models = settings_->model ? ModelFiles{settings_->model} : ModelFiles()},
+                  info.acquisition.repetition_time_s);
+  }
+  if (!run) return nullptr;
+  run->attach_scan(start.key().run(), info);
+  start.mutable_key()->set_session(id());
   SessionInput input{.run = run};
   input.record.set_unix_ns(unix_now_ns());
   *input.record.mutable_run_start() = std::move(start);
   if (!queue_.push(input, 0)) return nullptr;
+  remember(run);
   const std::lock_guard lock(runs_mutex_);
-  if (runs_.size() == kRememberedRuns) runs_.pop_front();
-  runs_.push_back(run);
+  study_ = info.study;
   return run;
 }
 
 void Session::submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord record) {
-  record.set_unix_ns(unix_now_ns());
+  if (record.unix_ns() == 0) record.set_unix_ns(unix_now_ns());
   const std::size_t bytes = record.volume().voxels().size();
   SessionInput input{.run = run, .record = std::move(record)};
   queue_.push(input, bytes);
 }
 
-void Session::allow_other_head(const v1::AllowOtherHeadRequest& request) {
-  check_reason(request.reason());
-  v1::Refusal::Cause cause{};
-  const v1::SessionStatus now = status();
-  for (const v1::RunStatus& run : now.runs()) {
-    if (run.has_alignment()) cause = run.alignment().refusal().cause();
-  }
-  if (cause != v1::Refusal::CAUSE_OTHER_HEAD) {
-    throw Conflict("session {} has not refused a head as someone else's; nothing to allow.", id_);
-  }
-  v1::JournalRecord record;
-  *record.mutable_allow_other_head() = request;
-  submit(nullptr, std::move(record));
+void Session::command(const std::shared_ptr<RunLog>& run, v1::JournalRecord record) {
+  SessionInput input{.run = run,
+                     .record = std::move(record),
+                     .ended_by = "the operator",
+                     .recorded = std::make_shared<std::promise<void>>()};
+  const auto recorded = input.recorded->get_future();
+  if (queue_.push(input, 0)) recorded.wait();
 }
 
-void Session::allow_phase_encoding(const v1::AllowPhaseEncodingRequest& request) {
-  check_reason(request.reason());
-  const auto was_refused = [](const v1::RunStatus& run) {
-    return run.refusal().cause() == v1::Refusal::CAUSE_PHASE_ENCODING;
-  };
-  if (const v1::SessionStatus now = status(); std::ranges::none_of(now.runs(), was_refused)) {
-    throw Conflict("session {} has not refused a phase encoding; nothing to allow.", id_);
-  }
-  v1::JournalRecord record;
-  *record.mutable_allow_phase_encoding() = request;
-  submit(nullptr, std::move(record));
+bool Session::continues_pulses(double age_s) {
+  const std::lock_guard lock(runs_mutex_);
+  return pulses_.continues_train(age_s, opened_.settings().repetition_time_s());
 }
 
 v1::SessionStatus Session::status() const {
   v1::SessionStatus status;
-  status.set_session(id_);
-  status.set_study(study_);
-  status.set_model_hash(settings_->model->hash);
+  status.set_session(id());
+  status.set_study(study().value_or(""));
+  status.set_model_hash(opened_.model_hash());
   status.set_journal_failure(journal_.failure());
+  status.set_participant(opened_.participant());
+  status.set_visit(opened_.visit());
+  status.set_blinded(opened_.blinded());
+  if (archiver_) status.set_export_failure(archiver_->failure());
+  if (visit_) {
+    for (v1::SourceStatus& source : visit_->sources().status()) status.add_sources()->Swap(&source);
+  }
   const std::lock_guard lock(runs_mutex_);
   for (const auto& run : runs_) *status.add_runs() = run->status();
   return status;

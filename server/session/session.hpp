@@ -8,51 +8,81 @@
 #include <thread>
 
 #include "session/conductor.hpp"
+#include "session/trainer.hpp"
 
 namespace boldloop {
 
 /// One person's time in the scanner. Any thread may hand it inputs; its own thread orders them.
 class Session {
  public:
-  /// `settings` must outlive it.
-  Session(std::string id, std::string study, const SessionSettings& settings);
+  /// `settings` must outlive it. The operator opens one for a `visit`, and a scanner for its
+  /// `study`.
+  Session(std::string id, const SessionSettings& settings, std::unique_ptr<Visit> visit,
+          std::optional<std::string> study);
   ~Session() { close(); }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  [[nodiscard]] const std::string& id() const { return id_; }
-  [[nodiscard]] const std::string& study() const { return study_; }
+  [[nodiscard]] const std::string& id() const { return opened_.session(); }
+  [[nodiscard]] const v1::SessionOpened& opened() const { return opened_; }
+  [[nodiscard]] const Path& folder() const { return folder_; }
   [[nodiscard]] bool is_open() const { return open_; }
+  /// The token of the scanner study that its runs came from; nothing before the first.
+  [[nodiscard]] std::optional<std::string> study() const;
   [[nodiscard]] v1::SessionStatus status() const;
   /// Null if it has no such run, or no longer remembers it.
   [[nodiscard]] std::shared_ptr<RunLog> find_run(const std::string& run) const;
+  [[nodiscard]] std::shared_ptr<RunLog> last_run() const;
   /// Null between runs.
   [[nodiscard]] std::shared_ptr<RunLog> current_run() const;
+  /// Whether the operator has started a run whose scan is still to come.
+  [[nodiscard]] bool awaits_scan() const;
 
-  /// Returns the existing run if `start` repeats one. Null if the session has closed.
-  std::shared_ptr<RunLog> start_run(v1::RunStart start, const RunInfo& info);
-  /// Waits while the queue is full. Takes a volume, a gap, an alarm or a run's end.
+  /// These throw unless it has a participant.
+  [[nodiscard]] Visit& visit() const;
+  [[nodiscard]] Trainer& trainer() const;
+  /// Throws outside a study.
+  [[nodiscard]] Archiver& archiver() const;
+
+  /// The operator's start. Throws if a run is going, or the protocol lacks something.
+  std::shared_ptr<RunLog> plan_run(const std::string& protocol);
+  /// The scanner's. Returns the existing run if `start` repeats one. Null if the session has
+  /// closed.
+  std::shared_ptr<RunLog> start_scan(v1::RunStart start, const RunInfo& info);
+  /// Waits while the queue is full. Takes any other input.
   void submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
+  /// The same from the operator, who waits until it has acted and is on disk.
+  void command(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
   void wait_for_disk(Clock::time_point deadline) { journal_.wait_for_room(deadline); }
-  void allow_other_head(const v1::AllowOtherHeadRequest& request);
-  void allow_phase_encoding(const v1::AllowPhaseEncodingRequest& request);
+  /// Notes a pulse of the scanner; see PulseWatch.
+  bool continues_pulses(double age_s);
   /// Handles what is queued, and completes the journal.
   void close();
 
  private:
   void run();
+  /// Null if the session has closed.
+  std::shared_ptr<RunLog> add_run(const std::string& id, PreparedRun prepared,
+                                  double repetition_time_s);
+  void remember(const std::shared_ptr<RunLog>& run);
 
-  std::string id_;
-  std::string study_;
   const SessionSettings* settings_;
+  std::unique_ptr<Visit> visit_;
+  std::optional<Seal> seal_;
+  v1::SessionOpened opened_;
+  Path folder_;
+  std::unique_ptr<Archiver> archiver_;
+  std::unique_ptr<Trainer> trainer_;
   JournalWriter journal_;
   BoundedQueue<SessionInput> queue_;
   std::atomic<bool> open_ = true;
   /// Keeps the queue's runs in the order of their ordinals.
   std::mutex start_mutex_;
   mutable std::mutex runs_mutex_;
+  std::optional<std::string> study_;
   std::deque<std::shared_ptr<RunLog>> runs_;
   std::uint32_t run_count_ = 0;
+  PulseWatch pulses_;
   std::once_flag closed_;
   std::jthread thread_;
 };

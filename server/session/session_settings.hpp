@@ -4,15 +4,22 @@
 
 #include "store/model_file.hpp"
 #include "store/site_config.hpp"
+#include "study/study.hpp"
 
 namespace boldloop {
 
-/// What all sessions of a daemon share.
+/// What all sessions of a daemon share. With neither a model nor a study, they only record.
 struct SessionSettings {
   SiteConfig site;
   std::shared_ptr<const ModelFile> model;
   /// The class whose probability is the feedback; kNoLabel for whichever is decoded.
   int target = kNoLabel;
+  std::shared_ptr<Study> study;
+
+  /// An empty one outside a study.
+  [[nodiscard]] const v1::Study& study_settings() const {
+    return study ? study->file.settings : v1::Study::default_instance();
+  }
 };
 
 }  // namespace boldloop

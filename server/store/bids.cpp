@@ -62,6 +62,12 @@ std::map<std::string, std::string> bids_entities(const Path& file) {
   return entities;
 }
 
+bool is_bids_label(const std::string& text) {
+  constexpr std::size_t kLongest = 40;
+  return !text.empty() && text.size() <= kLongest &&
+         boost::all(text, boost::is_alnum(std::locale::classic()));
+}
+
 std::optional<Path> find_events_file(const Path& run) {
   std::string stem = fs::is_directory(run) ? run.filename().string() : stem_of(run);
   if (stem.ends_with("_bold")) boost::erase_last(stem, "_bold");

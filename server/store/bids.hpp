@@ -12,6 +12,9 @@ namespace boldloop {
 /// The key-value pairs of a BIDS file name: {sub: 1, task: faces} for sub-1_task-faces_bold.nii.
 std::map<std::string, std::string> bids_entities(const Path& file);
 
+/// Whether it is 1 to 40 ASCII letters and digits.
+bool is_bids_label(const std::string& text);
+
 /// The events file of a run: X_events.tsv for X_bold.nii, or else the nearest inherited one.
 std::optional<Path> find_events_file(const Path& run);
 

@@ -20,12 +20,12 @@ bool is_plain_text(const std::string& name) {
 
 }  // namespace
 
-void check_plain_name(const std::string& name) {
+void check_plain_name(const std::string& name, const char* kind) {
   if (is_plain_text(name)) return;
   throw Error(
-      "the class name {:?} would not stay plain text in a table. Use 1 to {} characters, without "
+      "the {} name {:?} would not stay plain text in a table. Use 1 to {} characters, without "
       "quotes or tabs, that do not start with =, +, - or @.",
-      name.substr(0, kLongestName), kLongestName);
+      kind, name.substr(0, kLongestName), kLongestName);
 }
 
 void check_class_names(const std::vector<std::string>& names) {

@@ -6,7 +6,7 @@
 namespace boldloop {
 
 /// Throws unless it stays plain text in a table cell.
-void check_plain_name(const std::string& name);
+void check_plain_name(const std::string& name, const char* kind = "class");
 
 /// Throws unless these can be a model's classes: 2 to Model::kMaxClasses different names, each of
 /// which stays plain text in a table cell.

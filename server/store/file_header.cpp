@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 
 namespace boldloop {
 namespace {
@@ -41,6 +42,19 @@ void FileHeader::require(const Path& path) const {
         "boldloop, or restore the file if it is damaged.",
         path.string(), kind, found_version, version);
   }
+}
+
+std::string FileHeader::wrap(const std::string& body) const {
+  return bytes() + hash_hex(body) + body;
+}
+
+std::optional<std::string_view> FileHeader::unwrap(std::string_view file) const {
+  if (file.size() < kBytes + Hasher::kHexLength || !file.starts_with(magic) ||
+      from_bytes(file.substr(magic.size())) > version)
+    return std::nullopt;
+  const std::string_view body = file.substr(kBytes + Hasher::kHexLength);
+  if (hash_hex(body) != file.substr(kBytes, Hasher::kHexLength)) return std::nullopt;
+  return body;
 }
 
 }  // namespace boldloop

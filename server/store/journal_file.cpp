@@ -1,5 +1,7 @@
 #include "store/journal_file.hpp"
 
+#include <algorithm>
+
 #include <unistd.h>
 #include <zlib.h>
 
@@ -38,11 +40,14 @@ void JournalFile::sync() {
   }
 }
 
-JournalReader::JournalReader(const Path& path) {
+JournalReader::JournalReader(const Path& path, std::size_t offset) {
   kJournalHeader.require(path);
   file_ = open_file(path, "rb");
-  unread_ = std::filesystem::file_size(path) - FileHeader::kBytes;
-  if (std::fseek(file_.get(), FileHeader::kBytes, SEEK_SET) != 0) throw_file_error(path, "read it");
+  size_ = std::filesystem::file_size(path);
+  offset = std::clamp(offset, FileHeader::kBytes, size_);
+  unread_ = size_ - offset;
+  if (std::fseek(file_.get(), static_cast<long>(offset), SEEK_SET) != 0)
+    throw_file_error(path, "read it");
 }
 
 std::optional<v1::JournalRecord> JournalReader::next() {

@@ -10,6 +10,11 @@ namespace boldloop {
 /// The journal's name in a session's folder.
 inline constexpr const char* kJournalFileName = "session.journal";
 
+/// Where a session's folder keeps a model that its journal names.
+inline Path model_path(const Path& folder, const std::string& hash) {
+  return folder / Path(hash + ".model").filename();
+}
+
 /// A new journal. Each record is framed by its length and its CRC-32.
 class JournalFile {
  public:
@@ -29,15 +34,19 @@ class JournalFile {
 
 class JournalReader {
  public:
-  explicit JournalReader(const Path& path);
+  /// From the first record, or from an earlier reader's `offset`.
+  explicit JournalReader(const Path& path, std::size_t offset = 0);
 
   /// Nothing at the end, or at the first record that is cut or damaged.
   std::optional<v1::JournalRecord> next();
   /// After the last record: how many bytes follow it.
   [[nodiscard]] std::size_t unread_bytes() const { return unread_; }
+  /// Of the next record.
+  [[nodiscard]] std::size_t offset() const { return size_ - unread_; }
 
  private:
   File file_;
+  std::size_t size_ = 0;
   std::size_t unread_ = 0;
 };
 

@@ -10,7 +10,7 @@ using fields::AffineRows;
 using fields::fill;
 
 static_assert(static_cast<int>(Status::ok) == v1::STATUS_OK &&
-              static_cast<int>(Status::refused) == v1::STATUS_REFUSED &&
+              static_cast<int>(Status::idle) == v1::STATUS_IDLE &&
               static_cast<int>(Refusal::Cause::lesion) == v1::Refusal::CAUSE_LESION &&
               static_cast<int>(Encoding::Type::float32) + 1 == v1::Volume::TYPE_FLOAT32);
 

@@ -18,13 +18,20 @@ struct ModelFile {
   std::string bytes;
 };
 
-/// Atomically, and stamped with the time and our version.
+/// The classifier in the provenance of a model that is a region's mean.
+inline constexpr const char* kRegionKind = "region";
+
+/// Stamped with the time and our version.
+ModelFile make_model_file(const Model& model, const v1::Provenance& provenance);
+/// The same, written atomically.
 void write_model(const Path& path, const Model& model, const v1::Provenance& provenance);
 
-/// Throws unless the file is whole and consistent.
+/// These throw unless the file is whole and consistent.
+ModelFile parse_model(std::string bytes);
 ModelFile read_model(const Path& path);
 
-/// The same, but also throws if the model cannot decode anyone as it is.
+/// Throws if the model cannot decode anyone as it is.
+void require_usable(const Model& model);
 ModelFile read_usable_model(const Path& path);
 
 }  // namespace boldloop

@@ -66,9 +66,38 @@ Acquisition read_sidecars(const Path& run, const Grid& grid) {
   return acquisition;
 }
 
+Json sidecar_of(const Grid& grid, const Acquisition& acquisition) {
+  Json sidecar{{"ConversionSoftware", "boldloop"}};
+  if (acquisition.repetition_time_s > 0) sidecar["RepetitionTime"] = acquisition.repetition_time_s;
+  if (acquisition.echo_time_ms > 0)
+    sidecar["EchoTime"] = std::round(acquisition.echo_time_ms * 1e3) / 1e6;
+  if (!acquisition.phase_encoding.isZero()) {
+    const Vec3 along = grid.index_to_world.linear().colwise().normalized().transpose() *
+                       acquisition.phase_encoding;
+    int axis = 0;
+    along.cwiseAbs().maxCoeff(&axis);
+    sidecar[acquisition.has_polarity ? "PhaseEncodingDirection" : "PhaseEncodingAxis"] =
+        fmt::format("{}{}", kAxes[axis], acquisition.has_polarity && along[axis] < 0 ? "-" : "");
+  }
+  return sidecar;
+}
+
+std::string reason_against_training(const Path& run, bool with_feedback) {
+  const Path path = own_sidecar(run);
+  if (!std::filesystem::is_regular_file(path)) return {};
+  Json sidecar = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
+  if (!sidecar.is_object() || !sidecar["Neurofeedback"].is_object()) return {};
+  Json& record = sidecar["Neurofeedback"];
+  if (record.contains("SetAside")) return "it was aborted or set aside.";
+  if (record["Kind"] == "reference") return "it is a reference run.";
+  if (!with_feedback && (record["Kind"] == "feedback" || record["Kind"] == "transfer")) {
+    return "it is a feedback or transfer run. Add --with-feedback to train on it.";
+  }
+  return {};
+}
+
 void write_sidecar(const Path& run, const Grid& grid, const Acquisition& acquisition) {
   const Path path = own_sidecar(run);
-  Json sidecar{{"ConversionSoftware", "boldloop"}};
   if (std::filesystem::exists(path)) {
     Json old = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
     const bool was_ours = old.is_object() && old.value("ConversionSoftware", Json()) == "boldloop";
@@ -84,18 +113,7 @@ void write_sidecar(const Path& run, const Grid& grid, const Acquisition& acquisi
       return;
     }
   }
-  if (acquisition.repetition_time_s > 0) sidecar["RepetitionTime"] = acquisition.repetition_time_s;
-  if (acquisition.echo_time_ms > 0)
-    sidecar["EchoTime"] = std::round(acquisition.echo_time_ms * 1e3) / 1e6;
-  if (!acquisition.phase_encoding.isZero()) {
-    const Vec3 along = grid.index_to_world.linear().colwise().normalized().transpose() *
-                       acquisition.phase_encoding;
-    int axis = 0;
-    along.cwiseAbs().maxCoeff(&axis);
-    sidecar[acquisition.has_polarity ? "PhaseEncodingDirection" : "PhaseEncodingAxis"] =
-        fmt::format("{}{}", kAxes[axis], acquisition.has_polarity && along[axis] < 0 ? "-" : "");
-  }
-  write_file_atomically(path, sidecar.dump(2) + '\n');
+  write_file_atomically(path, sidecar_of(grid, acquisition).dump(2) + '\n');
 }
 
 }  // namespace boldloop

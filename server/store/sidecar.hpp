@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "base/files.hpp"
 #include "imaging/acquisition.hpp"
 #include "imaging/grid.hpp"
@@ -8,6 +10,12 @@ namespace boldloop {
 
 /// What a run's JSON sidecars say, its own before inherited ones. The TR is as written.
 Acquisition read_sidecars(const Path& run, const Grid& grid);
+
+/// The BIDS fields that `read_sidecars` reads back.
+nlohmann::ordered_json sidecar_of(const Grid& grid, const Acquisition& acquisition);
+
+/// Why a run that a study recorded is not to be trained on; empty if it may be.
+std::string reason_against_training(const Path& run, bool with_feedback);
 
 /// Writes one beside `run`. One that another program wrote is left as it is, with a warning.
 void write_sidecar(const Path& run, const Grid& grid, const Acquisition& acquisition);

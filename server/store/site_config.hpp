@@ -14,6 +14,7 @@ struct SiteConfig {
   std::string grpc = kDefaultGrpcAddress;
   Path data_dir = "boldloop-data";
   Path model;
+  Path study;
   std::string target;
   Path watch;
   std::string dicom;

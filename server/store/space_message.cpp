@@ -83,6 +83,7 @@ void put_space(const ModelSpace& space, v1::Model& message) {
   v1::Group& group = *message.mutable_group();
   group.set_freedom(static_cast<v1::Group::Freedom>(space.group->freedom));
   group.set_mirrors(space.group->mirrors);
+  group.set_any_contrast(space.group->any_contrast);
   group.set_lesion_side(space.group->lesion_side);
   fill(group.mutable_unseen(), space.group->unseen);
   if (space.adaptation) *group.mutable_adaptation() = to_message(*space.adaptation);
@@ -104,7 +105,8 @@ ModelSpace space_of(const v1::Model& message) {
   space.group = {.freedom = static_cast<Freedom>(group.freedom()),
                  .mirrors = group.mirrors(),
                  .unseen = voxels_of(group.unseen(), grid, "template"),
-                 .lesion_side = std::clamp(group.lesion_side(), -1, 1)};
+                 .lesion_side = std::clamp(group.lesion_side(), -1, 1),
+                 .any_contrast = group.any_contrast()};
   if (group.has_adaptation()) {
     space.adaptation = std::make_shared<Adaptation>(from_message(group.adaptation(), grid));
   }

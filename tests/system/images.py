@@ -119,3 +119,10 @@ def head_motion(parameters, shape, affine):
     frame = nib.affines.from_matvec(axes, centre(shape, affine))
     turn = Rotation.from_euler("xyz", parameters[3:]).as_matrix()
     return frame @ nib.affines.from_matvec(turn, parameters[:3]) @ np.linalg.inv(frame)
+
+
+def on_grid_of(path, like):
+    """The same voxels, with their axes ordered and turned as another image's."""
+    image, other = nib.load(path), nib.load(like)
+    turn = nib.orientations.ornt_transform(*map(nib.io_orientation, (image.affine, other.affine)))
+    return np.asarray(image.as_reoriented(turn).dataobj, dtype=np.float32)

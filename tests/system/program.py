@@ -112,7 +112,7 @@ def balanced_accuracy(bolds, tables, tr=2.0, first_volume=0):
 
 
 class Daemon:
-    """`boldloop serve` on a free loopback port, for a with block."""
+    """`boldloop serve` with a model or a study, on a free loopback port, for a with block."""
 
     def __init__(self, model, folder, *words, **options):
         self.data = Path(folder) / "sessions"
@@ -120,8 +120,7 @@ class Daemon:
         with self.log.open("a") as log:
             self.process = start(
                 "serve",
-                "--model",
-                model,
+                *(("--study" if str(model).endswith(".toml") else "--model", model) if model else ()),
                 "--grpc",
                 "127.0.0.1:0",
                 "--data-dir",
@@ -157,6 +156,28 @@ class Daemon:
         table = finish(display)[0]
         finish(sender)
         return table
+
+    def start(self, *words, **options):
+        return start(*words, *self.server, **options)
+
+    def session(self, *words):
+        return run("session", *words, *self.server)
+
+    def refusal(self, *words):
+        return failure("session", *words, *self.server)
+
+    def play(self, protocol, bold, *words):
+        """Starts a study's protocol, plays the scanner, and returns the rows that a display got."""
+        if protocol:
+            self.session("start", protocol)
+        display = self.listen(*words)
+        sender = self.send(bold, "--trigger")
+        table = finish(display)[0]
+        finish(sender)
+        return rows(table)
+
+    def last_run(self):
+        return self.sessions()[-1]["runs"][-1]
 
     def sessions(self):
         return run_json("session", "status", *self.server)["sessions"]

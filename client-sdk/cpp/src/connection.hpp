@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
 
 #include "boldloop/client/endpoint.hpp"
 
@@ -19,6 +20,17 @@ class Connection {
   void recover_from(const grpc::Status& status) const;
   /// Throws unless `status` is OK.
   void check(const grpc::Status& status) const;
+
+  /// One call without a stream.
+  template <typename Stub, typename Request, typename Response>
+  Response call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                const Request& request) const {
+    Stub stub(channel_);
+    grpc::ClientContext context;
+    Response response;
+    check((stub.*method)(&context, request, &response));
+    return response;
+  }
 
  private:
   Endpoint endpoint_;

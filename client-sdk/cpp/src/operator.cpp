@@ -12,12 +12,7 @@ template <typename Request, typename Response>
 Response call(const Endpoint& endpoint,
               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
               const Request& request) {
-  const Connection connection(endpoint);
-  Stub stub(connection.channel());
-  grpc::ClientContext context;
-  Response response;
-  connection.check((stub.*method)(&context, request, &response));
-  return response;
+  return Connection(endpoint).call(method, request);
 }
 
 }  // namespace
@@ -46,6 +41,40 @@ void close_session(const Endpoint& endpoint, const std::string& session) {
   v1::CloseSessionRequest request;
   request.set_session(session);
   call(endpoint, &Stub::CloseSession, request);
+}
+
+v1::ReplaySessionResponse replay_session(const Endpoint& endpoint,
+                                         const v1::ReplaySessionRequest& request) {
+  return call(endpoint, &Stub::ReplaySession, request);
+}
+
+v1::SessionStatus open_session(const Endpoint& endpoint, const v1::OpenSessionRequest& request) {
+  return call(endpoint, &Stub::OpenSession, request);
+}
+
+v1::RunStatus start_run(const Endpoint& endpoint, const v1::StartRunRequest& request) {
+  return call(endpoint, &Stub::StartRun, request);
+}
+
+v1::RunStatus stop_run(const Endpoint& endpoint, const v1::StopRunRequest& request) {
+  return call(endpoint, &Stub::StopRun, request);
+}
+
+v1::RunStatus repeat_run(const Endpoint& endpoint, const v1::RepeatRunRequest& request) {
+  return call(endpoint, &Stub::RepeatRun, request);
+}
+
+v1::SourceStatus train_model(const Endpoint& endpoint, const v1::TrainModelRequest& request) {
+  return call(endpoint, &Stub::TrainModel, request);
+}
+
+v1::SourceStatus use_source(const Endpoint& endpoint, const v1::UseSourceRequest& request) {
+  return call(endpoint, &Stub::UseSource, request);
+}
+
+v1::ExportSessionResponse export_session(const Endpoint& endpoint,
+                                         const v1::ExportSessionRequest& request) {
+  return call(endpoint, &Stub::ExportSession, request);
 }
 
 }  // namespace boldloop::client

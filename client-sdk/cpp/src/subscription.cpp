@@ -53,10 +53,17 @@ const v1::RunStarted& Subscription::started() {
   return state_->started;
 }
 
-std::optional<v1::VolumeUpdate> Subscription::next() {
+std::optional<v1::DisplayMessage> Subscription::next_message() {
   while (state_->ended.outcome() == v1::RUN_OUTCOME_UNSPECIFIED) {
     v1::DisplayMessage message = state_->read();
-    if (message.has_update()) return std::move(*message.mutable_update());
+    if (message.has_update() || message.has_cue()) return message;
+  }
+  return std::nullopt;
+}
+
+std::optional<v1::VolumeUpdate> Subscription::next() {
+  while (auto message = next_message()) {
+    if (message->has_update()) return std::move(*message->mutable_update());
   }
   return std::nullopt;
 }

@@ -19,6 +19,8 @@ struct CohortOptions {
   /// A folder with each person's transform from the template.
   Path transforms;
   bool any_phase_encoding = false;
+  /// Takes a study's feedback and transfer runs too.
+  bool with_feedback = false;
 };
 
 struct Exclusion {

@@ -39,8 +39,7 @@ void run_on_slurm(const std::vector<Path>& folders, const ExecutorOptions& optio
       "--output=%a.log",
       fmt::format("--array=0-{}", std::min(folders.size(), kMostTasks) - 1)};
   command.insert(command.end(), options.sbatch.begin(), options.sbatch.end());
-  command.insert(command.end(),
-                 {array / "task.sh", fs::read_symlink("/proc/self/exe"), array / "people"});
+  command.insert(command.end(), {array / "task.sh", own_program(), array / "people"});
 
   log::info("Waiting for Slurm; the tasks' logs are in {}", array.string());
   ChildProcess sbatch(command);

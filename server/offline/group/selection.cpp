@@ -12,6 +12,7 @@
 #include "store/bids.hpp"
 #include "store/bids_dataset.hpp"
 #include "store/participants.hpp"
+#include "store/sidecar.hpp"
 
 namespace boldloop {
 namespace {
@@ -130,8 +131,12 @@ std::vector<SelectedPerson> select_people(const std::vector<Path>& datasets,
                 datasets.front().string());
   for (SelectedPerson& person : people) {
     person.runs = bold_files(person.dataset / person.id, echo);
-    std::erase_if(person.runs,
-                  [&](const Path& run) { return !is_wanted(run, "ses", options.sessions); });
+    std::erase_if(person.runs, [&](const Path& run) {
+      const std::string reason = reason_against_training(run, options.with_feedback);
+      if (!reason.empty() && !options.tasks.empty() && is_wanted(run, "task", options.tasks))
+        throw Error("{}: {}", run.string(), reason);
+      return !reason.empty() || !is_wanted(run, "ses", options.sessions);
+    });
   }
   const std::vector<std::string> tasks =
       options.tasks.empty() ? only_task(people, events_given) : options.tasks;

@@ -84,7 +84,7 @@ MapData load_map_data(const std::vector<RecordedRun>& runs, const MapDataOptions
                   listed(events.labels));
     events.labels.erase(events.labels.begin() + static_cast<std::ptrdiff_t>(*place));
   }
-  std::ranges::for_each(events.labels, check_plain_name);
+  std::ranges::for_each(events.labels, [](const std::string& name) { check_plain_name(name); });
   const Eigen::VectorXd contrast = parse_contrast(options.contrast, events.labels);
   warn_if_unbalanced(contrast);
   MapData data{make_map_space(runs, options)};

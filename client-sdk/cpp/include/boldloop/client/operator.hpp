@@ -15,4 +15,16 @@ void allow_phase_encoding(const Endpoint& endpoint, const std::string& session,
                           const std::string& reason);
 void close_session(const Endpoint& endpoint, const std::string& session);
 
+/// operator.proto describes these.
+v1::ReplaySessionResponse replay_session(const Endpoint& endpoint,
+                                         const v1::ReplaySessionRequest& request);
+v1::SessionStatus open_session(const Endpoint& endpoint, const v1::OpenSessionRequest& request);
+v1::RunStatus start_run(const Endpoint& endpoint, const v1::StartRunRequest& request);
+v1::RunStatus stop_run(const Endpoint& endpoint, const v1::StopRunRequest& request);
+v1::RunStatus repeat_run(const Endpoint& endpoint, const v1::RepeatRunRequest& request);
+v1::SourceStatus train_model(const Endpoint& endpoint, const v1::TrainModelRequest& request);
+v1::SourceStatus use_source(const Endpoint& endpoint, const v1::UseSourceRequest& request);
+v1::ExportSessionResponse export_session(const Endpoint& endpoint,
+                                         const v1::ExportSessionRequest& request);
+
 }  // namespace boldloop::client

@@ -23,6 +23,8 @@ class Subscription {
   const v1::RunStarted& started();
   /// Waits for the next volume's update. Nothing once the run has ended.
   std::optional<v1::VolumeUpdate> next();
+  /// The same, but it may be a study's cue as well as an update.
+  std::optional<v1::DisplayMessage> next_message();
   /// Valid once `next` has returned nothing.
   [[nodiscard]] const v1::RunEnded& ended() const;
 

@@ -1,11 +1,10 @@
-#include "cli/json_output.hpp"
+#include "store/json_message.hpp"
 
-#include <fmt/core.h>
 #include <google/protobuf/util/json_util.h>
 
 #include "base/error.hpp"
 
-namespace boldloop::cli {
+namespace boldloop {
 
 Json to_json(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
@@ -18,8 +17,8 @@ Json to_json(const google::protobuf::Message& message) {
   return Json::parse(text);
 }
 
-void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace boldloop::cli
+}  // namespace boldloop

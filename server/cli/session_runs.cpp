@@ -1,0 +1,93 @@
+#include "base/error.hpp"
+#include "base/key_press.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "boldloop/client/operator.hpp"
+#include "boldloop/client/reporter.hpp"
+#include "cli/session_arguments.hpp"
+#include "cli/session_summary.hpp"
+
+namespace boldloop::cli {
+namespace {
+
+struct Arguments : SessionArguments {
+  std::string name;
+  std::string reason;
+  std::string key;
+  std::optional<double> time_s;
+
+  [[nodiscard]] client::Reporter reporter() const {
+    return client::Reporter(endpoint, request<v1::RunKey>());
+  }
+};
+
+void start(const Arguments& arguments) {
+  auto request = arguments.request<v1::StartRunRequest>();
+  request.set_protocol(arguments.name);
+  print_run_summary(client::start_run(arguments.endpoint, request));
+}
+
+void stop(const Arguments& arguments) {
+  print_run_summary(client::stop_run(arguments.endpoint, arguments.request<v1::StopRunRequest>()));
+}
+
+void abort_run(const Arguments& arguments) {
+  check_reason(arguments.reason);
+  auto request = arguments.request<v1::StopRunRequest>();
+  request.set_abort_reason(arguments.reason);
+  print_run_summary(client::stop_run(arguments.endpoint, request));
+}
+
+void repeat(const Arguments& arguments) {
+  auto request = arguments.request<v1::RepeatRunRequest>();
+  request.set_reason(arguments.reason);
+  print_run_summary(client::repeat_run(arguments.endpoint, request));
+}
+
+void trigger(const Arguments& arguments) {
+  if (arguments.key.size() > 1) throw Error("--key takes one character, such as 5 or t.");
+  const client::Reporter reporter = arguments.reporter();
+  if (!arguments.key.empty()) wait_for_key(arguments.key.front());
+  reporter.trigger();
+}
+
+void mark(const Arguments& arguments) {
+  arguments.reporter().mark(arguments.name, arguments.time_s);
+}
+
+void declare_with_reason(Command command, void (*action)(const Arguments&)) {
+  command
+      .option("--reason", "TEXT", declare_for_session(command, action).reason,
+              "Why, for the record.")
+      .required();
+}
+
+}  // namespace
+
+void add_run_commands(Command session) {
+  Command starting = session.subcommand(
+      "start", "Get a protocol ready for the scanner's next run. Do this before the scan.");
+  starting
+      .option("PROTOCOL", "", declare_for_session(starting, start).name, "One of the study file's.")
+      .required();
+  declare_for_session(session.subcommand("stop", "End the run now, and keep it."), stop);
+  declare_with_reason(
+      session.subcommand("abort", "Set the latest run aside, ended or not. It stays on record."),
+      abort_run);
+  declare_with_reason(
+      session.subcommand("repeat", "Set the latest run aside, and start its protocol afresh."),
+      repeat);
+
+  Command triggering =
+      session.subcommand("trigger", "Start the run's clock, as the scanner's first pulse does.");
+  triggering.option("--key", "CHARACTER", declare_for_session(triggering, trigger).key,
+                    "Wait until the trigger box types this.");
+
+  Command marking = session.subcommand("mark", "Start a block, in a protocol that takes markers.");
+  Arguments& marked = declare_for_session(marking, mark);
+  marking.option("CONDITION", "", marked.name, "One of the study file's.").required();
+  marking.option("--at", "SECONDS", marked.time_s, "Since the trigger; by default now.")
+      .range(0, 1e6);
+}
+
+}  // namespace boldloop::cli

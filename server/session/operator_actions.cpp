@@ -1,0 +1,171 @@
+#include "session/operator_actions.hpp"
+
+#include "base/conflict.hpp"
+#include "base/text.hpp"
+#include "session/replay.hpp"
+
+namespace boldloop::actions {
+namespace {
+
+std::shared_ptr<RunLog> latest_run(const Session& session) {
+  if (auto run = session.last_run()) return run;
+  throw Conflict("session {} has had no run. Start one with `session start`.", session.id());
+}
+
+void set_aside(Session& session, const std::shared_ptr<RunLog>& run, const std::string& reason) {
+  check_reason(reason);
+  if (!session.is_open())
+    throw Conflict("session {} is closed, and its runs stay as they are.", session.id());
+  if (!run->status().set_aside().empty()) return;
+  v1::JournalRecord record;
+  *record.mutable_set_aside()->mutable_key() = run->started().key();
+  record.mutable_set_aside()->set_reason(reason);
+  session.command(run, std::move(record));
+}
+
+void stop(Session& session, const std::shared_ptr<RunLog>& run) {
+  v1::JournalRecord record;
+  record.mutable_run_ended()->set_outcome(v1::RUN_OUTCOME_COMPLETE);
+  session.command(run, std::move(record));
+}
+
+/// A watched folder cannot tell that a run is over until it has been silent for a while.
+void stop_if_whole(Session& session) {
+  const auto run = session.current_run();
+  if (!run) return;
+  const v1::RunStatus status = run->status();
+  if (status.planned_volumes() > 0 && status.volumes() >= status.planned_volumes())
+    stop(session, run);
+}
+
+std::vector<Path> exported_runs(Session& session) {
+  Archiver& archiver = session.archiver();
+  session.command(nullptr, {});
+  return archiver.exported_runs();
+}
+
+}  // namespace
+
+v1::ListSessionsResponse list_sessions(Registry& registry,
+                                       const v1::ListSessionsRequest& /*request*/) {
+  v1::ListSessionsResponse response;
+  for (const auto& open : registry.open_sessions()) *response.add_sessions() = open->status();
+  return response;
+}
+
+v1::AllowOtherHeadResponse allow_other_head(Registry& registry,
+                                            const v1::AllowOtherHeadRequest& request) {
+  const auto session = registry.session(request.session());
+  check_reason(request.reason());
+  const auto is_other_head = [](const v1::Alignment& alignment) {
+    return alignment.refusal().cause() == v1::Refusal::CAUSE_OTHER_HEAD;
+  };
+  bool refused = false;
+  const v1::SessionStatus now = session->status();
+  for (const v1::RunStatus& run : now.runs()) {
+    if (run.has_alignment())
+      refused =
+          is_other_head(run.alignment()) || std::ranges::any_of(run.alignments(), is_other_head);
+  }
+  if (!refused)
+    throw Conflict("session {} has not refused a head as someone else's; nothing to allow.",
+                   session->id());
+  v1::JournalRecord record;
+  *record.mutable_allow_other_head() = request;
+  session->submit(nullptr, std::move(record));
+  return {};
+}
+
+v1::AllowPhaseEncodingResponse allow_phase_encoding(Registry& registry,
+                                                    const v1::AllowPhaseEncodingRequest& request) {
+  const auto session = registry.session(request.session());
+  check_reason(request.reason());
+  const auto was_refused = [](const v1::RunStatus& run) {
+    return run.refusal().cause() == v1::Refusal::CAUSE_PHASE_ENCODING;
+  };
+  if (const v1::SessionStatus now = session->status();
+      std::ranges::none_of(now.runs(), was_refused)) {
+    throw Conflict("session {} has not refused a phase encoding; nothing to allow.", session->id());
+  }
+  v1::JournalRecord record;
+  *record.mutable_allow_phase_encoding() = request;
+  session->submit(nullptr, std::move(record));
+  return {};
+}
+
+v1::CloseSessionResponse close_session(Registry& registry, const v1::CloseSessionRequest& request) {
+  registry.session(request.session())->close();
+  return {};
+}
+
+v1::ReplaySessionResponse replay_session(Registry& registry,
+                                         const v1::ReplaySessionRequest& request) {
+  const auto session = registry.session(request.session());
+  session->command(nullptr, {});
+  return std::async(std::launch::async,
+                    [&] {
+                      yield_to_live_work();
+                      return boldloop::replay_session(session->folder());
+                    })
+      .get();
+}
+
+v1::SessionStatus open_session(Registry& registry, const v1::OpenSessionRequest& request) {
+  return registry.open_visit(request.participant(), request.visit())->status();
+}
+
+v1::RunStatus start_run(Registry& registry, const v1::StartRunRequest& request) {
+  const auto session = registry.session(request.session());
+  stop_if_whole(*session);
+  return registry.plan_run(*session, request.protocol())->status();
+}
+
+v1::RunStatus stop_run(Registry& registry, const v1::StopRunRequest& request) {
+  const auto session = registry.session(request.session());
+  const auto run = latest_run(*session);
+  if (request.abort_reason().empty()) {
+    stop(*session, run);
+  } else {
+    set_aside(*session, run, request.abort_reason());
+  }
+  return run->status();
+}
+
+v1::RunStatus repeat_run(Registry& registry, const v1::RepeatRunRequest& request) {
+  const auto session = registry.session(request.session());
+  const auto run = latest_run(*session);
+  const v1::Protocol& protocol = run->started().protocol();
+  if (protocol.kind() == v1::Protocol::KIND_UNPLANNED) {
+    throw Conflict(
+        "run {} had no protocol to repeat. Use `session stop`, and then `session start`.",
+        run->started().ordinal());
+  }
+  set_aside(*session, run, request.reason());
+  return registry.plan_run(*session, protocol.name())->status();
+}
+
+v1::SourceStatus train_model(Registry& registry, const v1::TrainModelRequest& request) {
+  const auto session = registry.session(request.session());
+  Trainer& trainer = session->trainer();
+  stop_if_whole(*session);
+  exported_runs(*session);
+  return trainer.train(request);
+}
+
+v1::SourceStatus use_source(Registry& registry, const v1::UseSourceRequest& request) {
+  const auto session = registry.session(request.session());
+  OwnSources& sources = session->visit().sources();
+  return sources.use(sources.find(request.name()), parse_model(request.model_file()),
+                     "from the operator");
+}
+
+v1::ExportSessionResponse export_session(Registry& registry,
+                                         const v1::ExportSessionRequest& request) {
+  const auto session = registry.session(request.session());
+  stop_if_whole(*session);
+  v1::ExportSessionResponse response;
+  for (const Path& path : exported_runs(*session)) response.add_paths(path);
+  return response;
+}
+
+}  // namespace boldloop::actions

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "store/session_record.hpp"
+#include "study/report/statistics.hpp"
+
+namespace boldloop {
+
+/// How one signal changed in one run, in its own units.
+struct Success {
+  /// For each block of regulation: its mean less that of the rest before it, with the sign turned
+  /// where down is the aim.
+  std::vector<double> changes;
+  double rest = NAN;
+  double regulation = NAN;
+};
+
+/// A signal that some condition feeds back is judged in that condition's blocks, and any other in
+/// all. Only volumes that had a value enter.
+Success measure_success(const v1::Study& study, const RunRecord& run, const std::string& signal);
+
+/// "% signal change", "probability" and so on.
+std::string unit_of(const v1::Signal& signal);
+
+}  // namespace boldloop

@@ -1,0 +1,26 @@
+#include "study/source_pictures.hpp"
+
+#include "offline/weight_images.hpp"
+#include "render/alignment_picture.hpp"
+#include "store/fields.hpp"
+
+namespace boldloop {
+
+Warp warp_of(const v1::Alignment& alignment, const Adaptation* adaptation) {
+  Affine to_reference = Affine::Identity();
+  to_reference.affine() =
+      fields::AffineRows::Map(fields::numbers(alignment.model_to_reference(),
+                                              fields::AffineRows::SizeAtCompileTime, "alignment")
+                                  .data());
+  return adaptation != nullptr ? adaptation->warp.then(to_reference) : Warp(to_reference);
+}
+
+std::string outline_picture(const ModelSpace& space, const Image& scan, const Warp& to_scan) {
+  return alignment_picture(space.brain(), scan, Image(scan.grid, 1), to_scan);
+}
+
+Image weights_on(const Model& model, const Grid& scan, const Warp& to_scan) {
+  return resample(weight_images(model).front(), scan, to_scan.inverse(scan)).zero_outside();
+}
+
+}  // namespace boldloop

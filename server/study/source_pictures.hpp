@@ -1,0 +1,17 @@
+#pragma once
+
+#include "boldloop/v1/common.pb.h"
+#include "pipeline/model.hpp"
+
+namespace boldloop {
+
+/// Where an alignment puts a model's space in the session's reference.
+Warp warp_of(const v1::Alignment& alignment, const Adaptation* adaptation);
+
+/// A PNG of the model's head above the scan's, with the model's outline on that.
+std::string outline_picture(const ModelSpace& space, const Image& scan, const Warp& to_scan);
+
+/// The model's first map, or the region, on the scan's grid.
+Image weights_on(const Model& model, const Grid& scan, const Warp& to_scan);
+
+}  // namespace boldloop

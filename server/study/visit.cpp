@@ -1,0 +1,122 @@
+#include "study/visit.hpp"
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include "store/study/names.hpp"
+#include "study/donors.hpp"
+
+namespace boldloop {
+namespace {
+
+bool is_read(const v1::Source& source, const v1::Study& study) {
+  return std::ranges::any_of(study.signals(), [&](const v1::Signal& signal) {
+    return std::ranges::count(signal.sources(), source.name()) > 0;
+  });
+}
+
+}  // namespace
+
+std::string run_title(const v1::RunIdentity& run) {
+  return fmt::format("visit {}, {} {}", run.visit(), run.protocol(), run.number());
+}
+
+std::string Visit::identify(const Study& study, const std::string& typed) {
+  const std::string label = participant_label(typed);
+  if (!study.folder.has_allocation())
+    return find_participant(study.roster.labels(), label).value_or(label);
+  const std::vector<std::string> allocated = study.allocation().participants();
+  if (const auto found = find_participant(allocated, label)) return *found;
+  throw Error(
+      "participant {} is not allocated; the study has {}. Check the code, or add them with "
+      "`boldloop study allocate`.",
+      label, listed(allocated));
+}
+
+Visit::Visit(Study& study, const std::string& participant, std::uint32_t number)
+    : study_(&study), participant_(participant), number_(number), sources_(study, participant) {
+  std::uint32_t next = 1;
+  for (const v1::KeptRun& run : runs()) next = std::max(next, run.identity().visit() + 1);
+  if (number_ > next)
+    throw Error("participant {} is due for visit {}, so there can be no visit {} yet.",
+                participant_, next, number_);
+  if (number_ == 0) number_ = next;
+  study.roster.change(participant_, [&](v1::Participant& person) {
+    person.set_visit(number_);
+    return fmt::format("Visit {} {}.", number_, number_ == next ? "opens" : "opens again");
+  });
+  save();
+}
+
+std::vector<v1::KeptRun> Visit::runs() const {
+  const v1::Participant person = study_->roster.get(participant_);
+  return {person.runs().begin(), person.runs().end()};
+}
+
+void Visit::add_ranges(v1::RunPlan& plan) const {
+  const v1::Study& settings = study_->file.settings;
+  const std::vector<v1::KeptRun> earlier =
+      settings.feedback().adapt_s() > 0 ? runs() : std::vector<v1::KeptRun>();
+  for (const v1::Signal& signal : settings.signals()) {
+    v1::Range& range = *plan.add_ranges() = signal.range();
+    for (const v1::KeptRun& run : earlier) {
+      for (const v1::Scale& scale : run.scales()) {
+        if (google::protobuf::util::MessageDifferencer::Equals(scale.signal(), signal))
+          range = scale.range();
+      }
+    }
+  }
+}
+
+PreparedRun Visit::prepare(const std::string& protocol_name) {
+  const v1::Study& settings = study_->file.settings;
+  const v1::Protocol* const protocol = find_named(settings.protocols(), protocol_name);
+  if (protocol == nullptr)
+    throw Error("there is no protocol {:?}; the study has {}.", protocol_name.substr(0, 64),
+                listed(names_of(settings.protocols())));
+  PreparedRun run;
+  v1::RunIdentity& identity = *run.plan.mutable_identity();
+  identity.set_participant(participant_);
+  identity.set_visit(number_);
+  identity.set_protocol(protocol->name());
+  identity.set_kind(protocol->kind());
+  identity.set_number(1);
+  for (const v1::KeptRun& kept : runs()) {
+    const v1::RunIdentity& earlier = kept.identity();
+    if (earlier.visit() == number_ && earlier.protocol() == protocol->name())
+      identity.set_number(std::max(identity.number(), earlier.number() + 1));
+  }
+  if (!has_signals(protocol->kind())) return run;
+
+  for (const v1::Source& source : settings.sources()) {
+    if (is_read(source, settings))
+      *run.plan.add_sources() = status_of(source, *run.models.emplace_back(sources_.load(source)));
+  }
+  add_ranges(run.plan);
+  const Allocation allocation = study_->allocation();
+  *run.plan.mutable_arm() = allocation.arm_of(participant_);
+  if (protocol->kind() == v1::Protocol::KIND_FEEDBACK)
+    choose_donor(settings, allocation, study_->roster.all(), run.plan);
+  return run;
+}
+
+void Visit::keep(const v1::KeptRun& run) {
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    *person.add_runs() = run;
+    return fmt::format("Kept {}{}.", run_title(run.identity()),
+                       run.scales().empty() ? "" : ", and the scale that it ended with");
+  });
+}
+
+void Visit::set_aside(const std::string& session, std::uint32_t ordinal,
+                      const std::string& reason) {
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    auto& kept = *person.mutable_runs();
+    const auto found = std::ranges::find_if(kept, [&](const v1::KeptRun& run) {
+      return run.session() == session && run.ordinal() == ordinal;
+    });
+    if (found != kept.end()) kept.erase(found);
+    return fmt::format("Set aside run {} of session {}: {:?}", ordinal, session, reason);
+  });
+}
+
+}  // namespace boldloop
