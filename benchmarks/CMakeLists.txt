@@ -1,3 +1,3 @@
 add_executable(pipeline_benchmark pipeline_benchmark.cpp)
-target_link_libraries(pipeline_benchmark PRIVATE boldloop_offline)
+target_link_libraries(pipeline_benchmark PRIVATE boldloop_session)
 boldloop_warnings(pipeline_benchmark)

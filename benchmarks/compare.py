@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import classifiers
+import feedback
 import images
 import maps
 import normalisation
@@ -208,6 +209,8 @@ if __name__ == "__main__":
         "groups": normalisation.measure_groups,
         "glm": maps.compare_glm,
         "maps": maps.compare_methods,
+        "regions": feedback.compare_regions,
+        "study": feedback.measure_study,
     }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

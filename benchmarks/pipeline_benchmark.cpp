@@ -1,6 +1,7 @@
 // Times the live path on one thread, without files or sockets, and prints JSON.
 //   pipeline_benchmark MODEL RUN    a real run
-//   pipeline_benchmark X Y Z        a simulated head on that grid, with a model trained on it
+//   pipeline_benchmark STUDY DATA_DIR PARTICIPANT RUN    the same as a study's feedback run
+//   pipeline_benchmark X Y Z         a simulated head on that grid, with a model trained on it
 //   pipeline_benchmark sbc          sparse Bayesian fits to a whole brain of noise and 40 voxels
 
 #include <algorithm>
@@ -13,30 +14,33 @@
 #include "offline/simulated_run.hpp"
 #include "offline/training.hpp"
 #include "pipeline/pipeline.hpp"
+#include "session/engine.hpp"
+#include "store/messages.hpp"
 #include "store/model_file.hpp"
+#include "store/study/blinding.hpp"
 
 namespace boldloop {
 namespace {
 
-void measure(const std::shared_ptr<const Model>& model, const RecordedRun& run) {
-  constexpr int kRepeats = 3;
-  std::vector<NumberedVolume> volumes;
+/// `make` returns a function that takes a fresh session's volumes and says what became of each.
+template <typename Make>
+void measure(const RecordedRun& run, Make make) {
+  constexpr int kRepeats = 5;
+  std::vector<v1::Volume> volumes;
   const auto source = run.open();
-  while (auto volume = source->next()) volumes.push_back(std::move(*volume));
+  while (auto volume = source->next()) volumes.push_back(to_message(std::move(*volume)));
 
   std::vector<double> volume_ms;
   double alignment_ms = 0;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
-    Pipeline pipeline(model);
-    pipeline.start_run(run.info.acquisition);
-    for (const NumberedVolume& volume : volumes) {
+    auto process = make();
+    for (const v1::Volume& volume : volumes) {
       const auto start = Clock::now();
-      const Measurement result =
-          pipeline.process(volume.number, volume.stored.decode(run.info.grid));
+      const auto [has_aligned, has_value] = process(volume);
       const double elapsed_ms = 1000 * seconds_since(start);
-      if (result.alignment) {
+      if (has_aligned) {
         alignment_ms = std::max(alignment_ms, elapsed_ms);
-      } else if (result.status == Status::ok) {
+      } else if (has_value) {
         volume_ms.push_back(elapsed_ms);
       }
     }
@@ -47,6 +51,37 @@ void measure(const std::shared_ptr<const Model>& model, const RecordedRun& run) 
       "\n",
       std::reduce(volume_ms.begin(), volume_ms.end()) / static_cast<double>(volume_ms.size()),
       alignment_ms);
+}
+
+void measure_model(const std::shared_ptr<const Model>& model, const RecordedRun& run) {
+  measure(run, [&] {
+    Pipeline pipeline(model);
+    pipeline.start_run(run.info.acquisition);
+    return [&run, own = std::move(pipeline)](const v1::Volume& volume) mutable {
+      const Measurement result =
+          own.process(volume.number(), encoding_of(volume).decode(run.info.grid, volume.voxels()));
+      return std::pair(result.alignment.has_value(), result.status == Status::ok);
+    };
+  });
+}
+
+/// Up to the sealed record.
+void measure_study(Study study, const std::string& participant, const RecordedRun& run) {
+  v1::SessionOpened opened;
+  *opened.mutable_settings() = study.file.settings;
+  const PreparedRun prepared = Visit(study, participant, 0).prepare("feedback");
+  const Seal seal = study.folder.own_seal().value_or(Seal(""));
+  measure(run, [&] {
+    auto engine = Engine::make(opened, nullptr);
+    engine->prepare(prepared);
+    engine->start_run(run.info);
+    return [&seal, own = std::move(engine)](const v1::Volume& volume) {
+      Step step = own->process(volume.number(), &volume);
+      seal_record(step.output, seal);
+      return std::pair(!step.rulings.empty(),
+                       step.output.update().measurement().status() == v1::STATUS_OK);
+    };
+  });
 }
 
 /// The field of view is the same on every grid, and the model selects the same share of it.
@@ -63,7 +98,7 @@ void measure_simulated(const std::array<int, 3>& size) {
 
   setup.seed = 1;
   setup.position = {{5, -4, 2}, {0.05, 0, 0.05}};
-  measure(std::make_shared<Model>(trained.model), SimulatedRun(head, setup).recorded());
+  measure_model(std::make_shared<Model>(trained.model), SimulatedRun(head, setup).recorded());
 }
 
 void measure_sbc() {
@@ -96,7 +131,9 @@ int main(int argc, char** argv) {
     if (words.size() == 1) {
       measure_sbc();
     } else if (words.size() == 2) {
-      measure(read_model(words[0]).model, open_run(words[1]));
+      measure_model(read_model(words[0]).model, open_run(words[1]));
+    } else if (words.size() == 4) {
+      measure_study({read_study_file(words[0]), words[1]}, words[2], open_run(words[3]));
     } else {
       measure_simulated({std::stoi(words.at(0)), std::stoi(words.at(1)), std::stoi(words.at(2))});
     }

@@ -5,13 +5,14 @@
 #include "base/log.hpp"
 #include "pipeline/acquisition_check.hpp"
 #include "store/bids.hpp"
-#include "store/mask_file.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
 #include "study/region_model.hpp"
 
 namespace boldloop {
 namespace {
+
+namespace fs = std::filesystem;
 
 const char* kind_of(const v1::Source& source) { return source.is_region() ? "region" : "model"; }
 
@@ -46,13 +47,19 @@ const v1::Source& OwnSources::find(const std::string& name) const {
 }
 
 std::string OwnSources::study_files_hash(const v1::Source& source) const {
-  constexpr std::size_t kLargestFile = 1024 * kMegabyte;
+  constexpr std::size_t kLargestFile = 4096 * kMegabyte;
   const SourceFiles files = study_->file.files.at(source.name()).of(participant_);
-  if (files.file.empty()) return {};
-  const Path path = source.is_region() ? MaskSpec::parse(files.file).file : files.file;
-  if (!std::filesystem::exists(path)) return {};
-  return hash_hex(read_file(path, kLargestFile) + files.file.filename().string() +
-                  files.reference.filename().string() + files.template_image.filename().string());
+  // A mask's labels follow its name after a colon.
+  const Path path = fs::exists(files.file)
+                        ? files.file
+                        : Path(files.file.string().substr(0, files.file.string().rfind(':')));
+  if (!fs::is_regular_file(path)) return {};
+  Hasher hasher;
+  hasher.add(files.file.filename().string());
+  for (const Path& file : {path, files.reference, files.template_image}) {
+    hasher.add(fs::is_regular_file(file) ? read_file(file, kLargestFile) : file.string());
+  }
+  return hasher.hex();
 }
 
 std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {

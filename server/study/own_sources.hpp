@@ -24,7 +24,7 @@ class OwnSources {
 
  private:
   void check_owner(const ModelFile& file) const;
-  /// Empty if the study file names none, or one of them is not there.
+  /// Empty if the study file names none, or the model or mask is not there.
   [[nodiscard]] std::string study_files_hash(const v1::Source& source) const;
 
   Study* study_;

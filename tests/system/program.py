@@ -120,7 +120,11 @@ class Daemon:
         with self.log.open("a") as log:
             self.process = start(
                 "serve",
-                *(("--study" if str(model).endswith(".toml") else "--model", model) if model else ()),
+                *(
+                    ("--study" if str(model).endswith(".toml") else "--model", model)
+                    if model
+                    else ()
+                ),
                 "--grpc",
                 "127.0.0.1:0",
                 "--data-dir",

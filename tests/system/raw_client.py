@@ -16,7 +16,11 @@ class Client:
     def start(self, run="r", tr=2, session="s"):
         grid = self.v1.Grid(size=self.voxels.shape[:3], index_to_world=self.affine[:3].flat)
         return {
-            "start": {"key": {"session": session, "run": run}, "grid": grid, "repetition_time_s": tr}
+            "start": {
+                "key": {"session": session, "run": run},
+                "grid": grid,
+                "repetition_time_s": tr,
+            }
         }
 
     def volume(self, number, **fields):

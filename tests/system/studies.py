@@ -1,13 +1,6 @@
 """Study files, and runs whose truth is known to the last voxel."""
 
-import json
-import os
-import shutil
-import subprocess
-
 import numpy as np
-import pytest
-from bids_validator import BIDSValidator
 
 import images
 from program import rows
@@ -50,7 +43,7 @@ class Head:
         voxels, self.affine = images.load(bold)
         self.volume = voxels[..., 4:12].mean(axis=3)
         at = images.positions(voxels.shape, self.affine)
-        middle = np.average(at, axis=(0, 1, 2), weights=self.volume)
+        middle = np.average(at.reshape(-1, 3), axis=0, weights=self.volume.ravel())
         self.left, self.right = (
             np.linalg.norm(at - middle - [side, -15, 8], axis=3) < 13 for side in (-32, 32)
         )
@@ -88,20 +81,6 @@ def column(table, name):
 def feedback_tables(data):
     files = sorted(data.glob("bids/derivatives/**/*desc-feedback_timeseries.tsv"))
     return {file.name.split("_desc")[0]: rows(file.read_text()) for file in files}
-
-
-def assert_valid_names(dataset):
-    files = [f"/{path.relative_to(dataset)}" for path in dataset.rglob("*") if path.is_file()]
-    assert files and [file for file in files if not BIDSValidator().is_bids(file)] == []
-
-
-def assert_valid(dataset):
-    """By the whole validator, which Debian does not have."""
-    if not shutil.which("bids-validator"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("bids-validator is not on the PATH")
-    result = subprocess.run(["bids-validator", "--json", dataset], capture_output=True, text=True)
-    assert json.loads(result.stdout)["issues"]["errors"] == []
-    assert result.returncode == 0
 
 
 def opennft_study(data, folder):

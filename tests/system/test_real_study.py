@@ -5,7 +5,8 @@ import pytest
 
 import images
 from program import Daemon, finish, rows, run
-from studies import assert_valid, column, feedback_tables, opennft_study, regulation_effect
+from studies import column, feedback_tables, opennft_study, regulation_effect
+from validator import assert_valid
 
 
 @pytest.fixture(scope="module")
@@ -32,13 +33,28 @@ def test_regions_follow_scipy_and_rise_in_regulation(data, opennft, recorded, na
     # The masks' reference goes first, so that offline realignment is to it.
     reference = images.load(data / "opennft/roi_reference.nii")[0]
     voxels = images.on_grid_of(opennft.nifti, data / "opennft/roi_reference.nii")
-    series = images.save(recorded / f"{name}.nii", np.concatenate([reference[..., None], voxels], axis=3), affine)
+    series = images.save(
+        recorded / f"{name}.nii", np.concatenate([reference[..., None], voxels], axis=3), affine
+    )
     motion = rows(run("realign", series, "--reference-volume", 0))[1:]
-    moves = [images.head_motion([float(cell) for cell in list(row.values())[:6]], mask.shape, affine) for row in motion]
-    expected = np.array([images.sample(voxels[..., i], np.linalg.inv(move) @ affine, points).mean() for i, move in enumerate(moves)])
+    moves = [
+        images.head_motion([float(cell) for cell in list(row.values())[:6]], mask.shape, affine)
+        for row in motion
+    ]
+    expected = np.array(
+        [
+            images.sample(voxels[..., i], np.linalg.inv(move) @ affine, points).mean()
+            for i, move in enumerate(moves)
+        ]
+    )
     ours = column(table, f"region_{name}")
     known = np.isfinite(ours)
-    print(name, known.sum(), np.corrcoef(ours[known], expected[known])[0, 1], regulation_effect(table, name))
+    print(
+        name,
+        known.sum(),
+        np.corrcoef(ours[known], expected[known])[0, 1],
+        regulation_effect(table, name),
+    )
     assert known.sum() > 140 and np.corrcoef(ours[known], expected[known])[0, 1] > 0.97
     assert regulation_effect(table, name) > 0.4
 
@@ -70,12 +86,30 @@ def test_a_template_region_is_warped_once_and_then_carries_over(data, decnef, tm
     )
     # Offline training carries the same mask by its own route. A rise goes where that puts it.
     model, weights = tmp_path / "model", tmp_path / "weights.nii"
-    run("train", decnef.runs[0], "--mask", f"mni:{mask}", "--mni", template, "--classifier", "lda", "--fwhm-mm", 0, "--voxels", 1e5, "-o", model)
+    run(
+        "train",
+        decnef.runs[0],
+        "--mask",
+        f"mni:{mask}",
+        "--mni",
+        template,
+        "--classifier",
+        "lda",
+        "--fwhm-mm",
+        0,
+        "--voxels",
+        10000,
+        "-o",
+        model,
+    )
     run("inspect", model, "--weights", weights)
     scan, affine = images.load(decnef.runs[0])
     risen = scan[..., :40].copy()
     risen[images.load(weights)[0].any(axis=3), 32:] *= 1.05
-    runs = [images.save(tmp_path / f"{i}.nii", each, affine) for i, each in enumerate((scan[..., :40], risen))]
+    runs = [
+        images.save(tmp_path / f"{i}.nii", each, affine)
+        for i, each in enumerate((scan[..., :40], risen))
+    ]
     signals = []
     for bold in runs:
         with Daemon(study, tmp_path) as daemon:

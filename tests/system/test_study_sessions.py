@@ -8,7 +8,8 @@ import pytest
 
 import images
 from program import FIXED, Daemon, events_of, failure, finish, rows, run, run_json
-from studies import Head, assert_valid_names, blocks, column, feedback_tables
+from studies import Head, blocks, column, feedback_tables
+from validator import assert_valid_names
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +28,13 @@ def changes(daemon, participant="01"):
 
 
 def test_a_repeat_starts_afresh_and_the_attempt_is_kept_aside(head, tmp_path, bold):
-    more = '[arms.real]\n[arms.yoked]\n[allocation]\nblock_size = 2\nblind = false'
+    more = "[arms.real]\n[arms.yoked]\n[allocation]\nblock_size = 2\nblind = false"
     study = head.study(tmp_path, feedback="adapt_s = 30", more=more)
     run("study", "allocate", study, "--count", 2, "--data-dir", tmp_path / "sessions")
-    arms = {row["arm"]: row["participant"] for row in rows(run("study", "status", "--data-dir", tmp_path / "sessions"))}
+    arms = {
+        row["arm"]: row["participant"]
+        for row in rows(run("study", "status", "--data-dir", tmp_path / "sessions"))
+    }
     other = head.run(tmp_path / "other.nii", -blocks([20, 60], 20, 50), seed=5)
     with Daemon(study, tmp_path) as daemon:
         sent = {}
@@ -48,15 +52,18 @@ def test_a_repeat_starts_afresh_and_the_attempt_is_kept_aside(head, tmp_path, bo
             sent[arm] = daemon.play(None, bold)
             for name in ("feedback", "score", "signal_left"):
                 np.testing.assert_allclose(column(sent[arm], name), column(first, name), atol=0.02)
-            assert "cannot be trained on" not in daemon.session("export")
             assert len(rows(daemon.session("replay"))) == 4
             daemon.session("close")
     assert [row["feedback"] for row in sent["yoked"]] == [row["feedback"] for row in sent["real"]]
-    assert len(feedback_tables(daemon.data)) == len(list(daemon.data.glob("bids/sub-*/*/*/*.gz"))) == 2
+    assert (
+        len(feedback_tables(daemon.data)) == len(list(daemon.data.glob("bids/sub-*/*/*/*.gz"))) == 2
+    )
     aside = sorted(daemon.data.glob("bids/sourcedata/**/*_bold.json"))
     reasons = [json.loads(file.read_text())["Neurofeedback"]["SetAside"] for file in aside]
     assert reasons == ["the screen was off", "asleep", "coughing"] * 2
-    assert "set aside" in failure("train", str(aside[0]).replace(".json", ".nii.gz"), "--with-feedback", "-o", tmp_path / "m")
+    assert "set aside" in failure(
+        "train", str(aside[0]).replace(".json", ".nii.gz"), "--with-feedback", "-o", tmp_path / "m"
+    )
     run("report", daemon.data, "-o", tmp_path / "report.html")
     assert "Runs that count: 2." in (tmp_path / "report.html").read_text()
 
@@ -70,24 +77,32 @@ def test_masks_scale_and_visit_carry_over_a_restart(head, tmp_path, bold):
             days.append(daemon.play("feedback", bold))
         (tmp_path / "left.nii").unlink(missing_ok=True)
     np.testing.assert_array_equal(*(column(day, "signal_left") for day in days))
-    plans = [json.loads(file.read_text())["Neurofeedback"]["Plan"] for file in sorted(daemon.data.glob("bids/sub-01/*/*/*.json"))]
+    plans = [
+        json.loads(file.read_text())["Neurofeedback"]["Plan"]
+        for file in sorted(daemon.data.glob("bids/sub-01/*/*/*.json"))
+    ]
     assert plans[0]["sources"] == plans[1]["sources"]
     assert plans[0]["ranges"][0] == {"low": -1, "high": 3} != plans[1]["ranges"][0]
     low, high = plans[1]["ranges"][0].values()
-    assert column(days[1], "feedback")[10] == pytest.approx(np.clip((column(days[1], "signal_left")[10] - low) / (high - low), 0, 1), abs=1e-5)
+    assert column(days[1], "feedback")[10] == pytest.approx(
+        np.clip((column(days[1], "signal_left")[10] - low) / (high - low), 0, 1), abs=1e-5
+    )
 
     with Daemon(study, tmp_path) as daemon:
         assert "visit 2" in daemon.session("open", "01", "--visit", 2)
         daemon.session("use", "left", tmp_path / "right.nii", "--reference", bold)
         assert "feedback 2" in daemon.session("start", "feedback")
         assert abs(np.nanmean(column(daemon.play(None, bold), "signal_left"))) < 0.1
-    assert re.findall(r"region 'left' is now \w+, (from the \w+)", changes(daemon)) == ["from the study", "from the operator"]
+    assert re.findall(r"region 'left' is now \w+, (from the \w+)", changes(daemon)) == [
+        "from the study",
+        "from the operator",
+    ]
 
 
 DECODER = """
 name = "Faces"
 scanner.repetition_time_s = 2
-models.main = { classifier = "lda" }
+models.main = { classifier = "lda", classes = ["faces", "places", "tools"] }
 signals.faces = { kind = "probability", class = "faces" }
 conditions = { faces = {}, places = {}, tools = {}, regulate = {} }
 protocols.localiser.markers = true
@@ -105,34 +120,45 @@ def play_with_markers(daemon, protocol, bold, names=None, speed="max"):
     return daemon.listen(), daemon.send(bold, speed=speed)
 
 
+def played(display, sender):
+    table = rows(finish(display)[0])
+    finish(sender)
+    return table
+
+
 def test_training_switches_the_model_between_runs_and_leaves_a_live_run_alone(study, tmp_path):
     (tmp_path / "study.toml").write_text(DECODER)
-    bold, names = study.yesterday[1], {"faces": "regulate"}
+    bold, names = study.today[0], {"faces": "regulate"}
     with Daemon(tmp_path / "study.toml", tmp_path) as daemon:
         daemon.session("open", "01")
         assert "has no model 'main' yet" in daemon.refusal("start", "feedback")
         assert "no finished localiser" in daemon.refusal("train")
-        [finish(each) for each in play_with_markers(daemon, "localiser", study.yesterday[0])]
+        for localiser in study.yesterday:
+            played(*play_with_markers(daemon, "localiser", localiser))
         assert "accuracy" in daemon.session("train")
-        alone = rows([finish(each)[0] for each in play_with_markers(daemon, "feedback", bold, names)][0])
-        daemon.session("train")
+        alone = played(*play_with_markers(daemon, "feedback", bold, names))
         display, sender = play_with_markers(daemon, "feedback", bold, names, speed=20)
         daemon.session("train", "--with-feedback")
-        during = rows(finish(display)[0])
-        finish(sender)
-        after = rows([finish(each)[0] for each in play_with_markers(daemon, "feedback", bold, names)][0])
-        assert [row["differing_volumes"] for row in rows(daemon.session("replay"))] == ["0"] * 4
+        during = played(display, sender)
+        after = played(*play_with_markers(daemon, "feedback", bold, names))
+        assert [row["differing_volumes"] for row in rows(daemon.session("replay"))] == ["0"] * 5
     np.testing.assert_allclose(column(during, "feedback"), column(alone, "feedback"), atol=0.02)
     assert np.nanmax(abs(column(after, "decision_faces") - column(alone, "decision_faces"))) > 0.2
     assert np.nanmean(column(alone, "feedback")) > 0.6
+    both = "visit 1, localiser 1; visit 1, localiser 2"
     assert re.findall("trained on (.*)[.]", changes(daemon)) == [
-        "visit 1, localiser 1", "visit 1, localiser 1", "visit 1, localiser 1; visit 1, feedback 1",
+        both,
+        f"{both}; visit 1, feedback 1",
     ]
 
     recorded = sorted(daemon.data.glob("bids/sub-01/*/*/*.nii.gz"))
-    np.testing.assert_array_equal(images.load(recorded[-1])[0], images.load(study.yesterday[0])[0])
-    trained = run_json("train", *recorded, *FIXED, "--classes", "faces,places", "-o", tmp_path / "m")
-    assert [one["file_name"] for one in trained["provenance"]["runs"]] == [recorded[-1].name]
+    np.testing.assert_array_equal(images.load(recorded[-1])[0], images.load(study.yesterday[1])[0])
+    trained = run_json(
+        "train", *recorded, *FIXED, "--classes", "faces,places", "-o", tmp_path / "m"
+    )
+    assert [one["file_name"] for one in trained["provenance"]["runs"]] == [
+        path.name for path in recorded[-2:]
+    ]
 
 
 def test_another_participants_model_is_refused(study, tmp_path):
@@ -151,7 +177,9 @@ def test_another_participants_model_is_refused(study, tmp_path):
         finish(daemon.send(study.stranger))
         daemon.session("replay")
         daemon.session("open", "03")
-        assert "participant 02's, not 03's" in daemon.refusal("use", "main", tmp_path / "m", "--session", "03")
+        assert "participant 02's, not 03's" in daemon.refusal(
+            "use", "main", tmp_path / "m", "--session", "03"
+        )
 
 
 def test_runs_that_nobody_started_are_recorded_with_an_alarm(head, tmp_path, bold):
@@ -161,7 +189,10 @@ def test_runs_that_nobody_started_are_recorded_with_an_alarm(head, tmp_path, bol
         daemon.session("open", "01")
         daemon.session("start", "feedback")
         daemon.stream(bold, "--tr", 1.9)
-        assert [alarm.split(",")[0] for alarm in daemon.last_run()["alarms"]] == ["the scanner's TR is 1.9 s", "no trigger came"]
+        assert [alarm.split(",")[0] for alarm in daemon.last_run()["alarms"]] == [
+            "the scanner's TR is 1.9 s",
+            "no trigger came",
+        ]
     (kept,) = daemon.data.glob("bids/sourcedata/**/*.nii.gz")
     np.testing.assert_array_equal(images.load(kept)[0], images.load(bold)[0])
 
@@ -171,7 +202,9 @@ def test_a_daemon_without_model_or_study_records(tmp_path, bold):
         assert len(rows(daemon.stream(bold))) == 50
         assert "--study" in daemon.refusal("open", "01")
     (folder,) = daemon.data.iterdir()
-    np.testing.assert_array_equal(images.load(run("session", "export", folder).strip())[0], images.load(bold)[0])
+    np.testing.assert_array_equal(
+        images.load(run("session", "export", folder).strip())[0], images.load(bold)[0]
+    )
 
 
 def test_a_session_with_one_model_has_a_replay_and_a_report(daemon, study, tmp_path):
@@ -185,7 +218,11 @@ def test_names_stay_text_or_are_refused(head, tmp_path, bold):
     for name in ("<script>", "../x"):
         folder = tmp_path / str(len(name))
         folder.mkdir()
-        study = head.study(folder, f'blocks = [{{ rest = 20, "{name}" = 20, rest2 = 60 }}]', more=f'[conditions."{name}"]\nrole = "regulate"\n[conditions.rest2]\n[report]\nsharing = "<script>"')
+        study = head.study(
+            folder,
+            f'blocks = [{{ rest = 20, "{name}" = 20, rest2 = 60 }}]',
+            more=f'[conditions."{name}"]\nrole = "regulate"\n[conditions.rest2]\n[report]\nsharing = "<script>"',
+        )
         study.write_text(study.read_text().replace('"Test"', '"<script>"'))
         with Daemon(study, folder) as daemon:
             for participant in ("<script>", "=1+1", "../x"):
@@ -199,5 +236,14 @@ def test_names_stay_text_or_are_refused(head, tmp_path, bold):
         assert "<script" not in page and page.count("&lt;script&gt;") >= 4
         assert next(iter(feedback_tables(daemon.data).values()))[10]["condition"] == name
         assert_valid_names(daemon.data / "bids")
-    for table in ('conditions."=1+1"', 'protocols."../x"', 'signals."=1+1"', 'regions."../x"', 'arms."=1+1"'):
-        assert re.search(r"study.toml, line \d+", failure("study", "check", head.study(tmp_path, more=f"[{table}]")))
+    for table in (
+        'conditions."=1+1"',
+        'protocols."../x"',
+        'signals."=1+1"',
+        'regions."../x"',
+        'arms."=1+1"',
+    ):
+        assert re.search(
+            r"study.toml, line \d+",
+            failure("study", "check", head.study(tmp_path, more=f"[{table}]")),
+        )

@@ -35,24 +35,30 @@ TRIALS = "first = [{ rest = 30 }]\nblocks = [{ regulate = 6 }, { rest = 14 }]\nr
 
 
 @pytest.mark.parametrize("schedule, length, period", [(HELD, 60, 90), (TRIALS, 6, 20)])
-def test_a_rise_keeps_its_size_to_the_end_of_a_drifting_run(head, tmp_path, schedule, length, period):
+def test_a_rise_keeps_its_size_to_the_end_of_a_drifting_run(
+    head, tmp_path, schedule, length, period
+):
     left, right = (blocks(range(first, 200, 64), 16, 110) for first in (16, 48))
-    events = "".join(f"{onset}\t16\t{('left', 'right')[onset // 32 % 2]}\n" for onset in range(16, 200, 32))
+    events = "".join(
+        f"{onset}\t16\t{('left', 'right')[onset // 32 % 2]}\n" for onset in range(16, 200, 32)
+    )
     (tmp_path / "sides_events.tsv").write_text("onset\tduration\ttrial_type\n" + events)
     localiser = head.run(tmp_path / "sides_bold.nii", left, right=right)
     model = tmp_path / "sides.model"
     run("train", localiser, "--classifier", "lda", "--voxels", 500, "-o", model)
     # What 1% in the left ball is worth to the decoder, from its weights alone.
     run("inspect", model, "--weights", tmp_path / "weights.nii")
-    worth = abs((images.load(tmp_path / "weights.nii")[0].squeeze() * head.volume)[head.left].sum()) / 100
+    worth = (images.load(tmp_path / "weights.nii")[0][..., 0] * head.volume)[head.left].sum() / 100
 
     rise = blocks(range(30, 390, period), length, 195)
     bold = head.run(tmp_path / "run.nii", rise, drift=3, seed=1)
-    table = play(head.study(tmp_path, schedule, more=DECODER), bold)
+    study = head.study(tmp_path, schedule, more=DECODER)
+    table = play(study, bold)
+    still = play(study, head.run(tmp_path / "still.nii", np.zeros(40), seed=2))
     late = np.arange(195) >= 150
     for name, size in (("left", 1), ("pattern", worth)):
         signal = column(table, f"signal_{name}")
-        at_rest = np.nanmean(signal[:15]) if name == "pattern" else 0
+        at_rest = np.nanmean(column(still, f"signal_{name}"))
         kept = (signal[late & (rise > 0)].mean() - at_rest) / size
         print(f"{name}, {length} s: kept {kept:.3f}")
         assert 0.9 < kept < 1.1
@@ -127,7 +133,12 @@ def test_a_control_region_is_subtracted_and_a_correlation_is_windowed(head, tmp_
     np.testing.assert_allclose(signals["difference"], signals["left"] - signals["right"], atol=1e-5)
     line = np.vander(range(10), 2)
     detrend = np.eye(10) - line @ np.linalg.pinv(line)
-    truth = np.array([np.corrcoef(detrend @ left[i : i + 10], detrend @ right[i : i + 10])[0, 1] for i in range(41)])
+    truth = np.array(
+        [
+            np.corrcoef(detrend @ left[i : i + 10], detrend @ right[i : i + 10])[0, 1]
+            for i in range(41)
+        ]
+    )
     np.testing.assert_allclose(signals["coupling"], truth, atol=0.02)
     assert signals["rise"][-1] == pytest.approx(1 - truth[:16].mean(), abs=0.02)
 
@@ -153,7 +164,9 @@ def test_quality_is_what_numpy_finds(head, tmp_path):
     dvars = 100 * np.sqrt((np.diff(brain) ** 2).mean(axis=0)) / brain.mean()
     assert np.corrcoef(column(confounds, "global_signal"), swell[5:])[0, 1] > 0.99
     np.testing.assert_allclose(column(confounds, "dvars_percent"), dvars, rtol=0.1)
-    assert live["tsnr"] == pytest.approx((brain.mean(axis=1) / brain.std(axis=1, ddof=2)).mean(), rel=0.1)
+    assert live["tsnr"] == pytest.approx(
+        (brain.mean(axis=1) / brain.std(axis=1, ddof=2)).mean(), rel=0.1
+    )
     assert live["global_correlation"] > 0.8 > abs(live["motion_correlation"])
 
 
@@ -175,7 +188,9 @@ def test_an_export_delay_changes_no_label_and_no_cue(head, tmp_path):
                 daemon.session("trigger")
                 began = time.monotonic()
                 for volume, delay in enumerate(delays):
-                    time.sleep(max(0, began + (volume + 1) / 2 + longest * delay - time.monotonic()))
+                    time.sleep(
+                        max(0, began + (volume + 1) / 2 + longest * delay - time.monotonic())
+                    )
                     if volume == 0:
                         yield scanner.start(tr=0.5, session="")
                     yield scanner.volume(volume)
@@ -189,14 +204,21 @@ def test_an_export_delay_changes_no_label_and_no_cue(head, tmp_path):
     assert prompt == late
     for cues in (prompt_cues, late_cues):
         assert [(cue["onset"], cue["trial_type"]) for cue in cues] == [
-            ("0", "rest"), ("6", "regulate"), ("8", "rest"), ("9.5", "regulate"), ("11.5", "rest"), ("13", "n/a"),
+            ("0", "rest"),
+            ("6", "regulate"),
+            ("8", "rest"),
+            ("9.5", "regulate"),
+            ("11.5", "rest"),
+            ("13", "n/a"),
         ]
         assert column(cues, "late_ms").min() > -1
         print("latest cue, ms:", column(cues, "late_ms").max())
 
 
 def test_cues_need_no_volume_and_a_key_starts_them(head, tmp_path):
-    study = head.study(tmp_path, more="[protocols.localiser]\nblocks = [{ rest = 0.1, regulate = 0.1 }]")
+    study = head.study(
+        tmp_path, more="[protocols.localiser]\nblocks = [{ rest = 0.1, regulate = 0.1 }]"
+    )
     with Daemon(study, tmp_path) as daemon:
         daemon.session("open", "01")
         daemon.session("start", "localiser")

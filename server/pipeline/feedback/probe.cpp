@@ -30,10 +30,10 @@ Placement Probe::carry(Placement placement) const {
 }
 
 Alignment Probe::adopt(const Alignment& ruling, const Placement& placement) {
-  alignment_ = follower_->align(ruling.reference);
+  alignment_ = follower_->align(ruling.reference, placement.image);
   Alignment result = alignment_;
   result.volume = placement.number;
-  result.registered = ruling.registered;
+
   result.gain *= placement.gain_since_reference;
   if (!result.refusal) weigh(*source_->model, projector_, carry(placement), result);
   retained_weight_ = result.retained_weight * (1 - result.lesion_weight);

@@ -18,11 +18,14 @@ bool SpaceFollower::serves(const ModelSpace& other) const {
          own->similarity == other.adaptation->similarity;
 }
 
-const Alignment& SpaceFollower::align(const std::shared_ptr<const Image>& reference) {
+Alignment SpaceFollower::align(const std::shared_ptr<const Image>& reference,
+                               const std::shared_ptr<const Image>& now) {
   if (reference != alignment_.reference) {
     alignment_ = check_.align(*reference);
     alignment_.reference = reference;
+    registered_at_ = now;
   }
+  alignment_.registered = now == registered_at_;
   return alignment_;
 }
 

@@ -12,7 +12,9 @@ class SpaceFollower {
 
   /// Whether one alignment holds for both.
   [[nodiscard]] bool serves(const ModelSpace& other) const;
-  const Alignment& align(const std::shared_ptr<const Image>& reference);
+  /// It counts as registered for all who ask at the volume `now` that needed it.
+  Alignment align(const std::shared_ptr<const Image>& reference,
+                  const std::shared_ptr<const Image>& now);
   /// Returns the head if it was refused as someone else's.
   [[nodiscard]] std::shared_ptr<const Image> refused_head() const;
   void allow(const std::shared_ptr<const Image>& head);
@@ -21,6 +23,7 @@ class SpaceFollower {
   std::shared_ptr<const ModelSpace> space_;
   HeadCheck check_;
   Alignment alignment_;
+  std::shared_ptr<const Image> registered_at_;
 };
 
 }  // namespace boldloop

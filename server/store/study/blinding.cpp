@@ -47,7 +47,9 @@ void blind_for_operator(v1::VolumeUpdate& update) {
 
 void blind(v1::Quality& quality) {
   // Their steps from one volume to the next would give the signal away.
-  const auto coarse = [](double correlation) { return std::round(10 * correlation) / 10; };
+  const auto coarse = [](double correlation) {
+    return static_cast<double>(std::lround(10 * correlation)) / 10;
+  };
   if (quality.has_motion_correlation())
     quality.set_motion_correlation(coarse(quality.motion_correlation()));
   if (quality.has_global_correlation())

@@ -83,7 +83,7 @@ std::string latency_text(const RunRecord& run) {
   std::vector<double> all_ms;
   for (const Update& update : run.updates) {
     if (const auto ms = latency_ms(update.feedback());
-        ms && update.feedback().status() == v1::STATUS_OK)
+        ms && update.measurement().status() == v1::STATUS_OK)
       all_ms.push_back(*ms);
   }
   return all_ms.empty() ? "n/a"

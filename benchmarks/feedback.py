@@ -1,0 +1,106 @@
+"""A study's region signals beside 3dvolreg's, and its cost beside decoding alone."""
+
+import tarfile
+from pathlib import Path
+
+import numpy as np
+
+import images
+from measuring import RUNS, pipeline, seconds
+from program import DATA, Daemon, events_of, finish, rows, run
+from studies import column, opennft_study, regulation_effect
+
+EVERYTHING = """
+name = "Everything"
+scanner.repetition_time_s = 2
+models.main.file = "model"
+regions.left = {{ mask = "left.nii", reference = "reference.nii" }}
+regions.right = {{ mask = "right.nii", reference = "reference.nii" }}
+signals.decoded = {{ kind = "probability", class = "{target}" }}
+signals.change = {{ kind = "percent_change", region = "left", minus = "right" }}
+signals.coupling = {{ kind = "correlation", regions = ["left", "right"], window_s = 20 }}
+conditions.regulate = {{}}
+protocols.feedback.blocks = [{{ rest = 40, regulate = 150, rest2 = 30, regulate2 = 150 }}]
+conditions.rest2.role = "rest"
+conditions.regulate2.role = "regulate"
+arms = {{ real = {{}}, yoked = {{}}, control = {{}} }}
+feedback = {{ signal = "decoded", control = "change", adapt_s = 60, smoothing_s = 3, spike_sd = 5 }}
+"""
+
+
+def compare_regions(folder: Path) -> None:
+    with tarfile.open(DATA / "opennft/dicom.tar.xz") as archive:
+        archive.extractall(folder)
+    with Daemon(opennft_study(DATA, folder), folder) as daemon:
+        daemon.session("open", "1")
+        daemon.session("start", "nfb")
+        finish(daemon.send(folder / "dicom"))
+    table = rows(next(daemon.data.glob("bids/derivatives/**/*desc-feedback*")).read_text())
+    reference = DATA / "opennft/roi_reference.nii"
+    run("convert", folder / "dicom", "-o", folder / "run.nii")
+    voxels = images.on_grid_of(folder / "run.nii", reference)
+    series = images.save(folder / "series.nii", voxels, images.load(reference)[1])
+    seconds(
+        "3dvolreg",
+        "-linear",
+        "-final",
+        "linear",
+        "-base",
+        reference,
+        "-prefix",
+        folder / "volreg.nii",
+        series,
+    )
+    realigned = images.load(folder / "volreg.nii")[0]
+
+    print("\n| Region | Volumes | r with `3dvolreg` | Regulation less rest | With `3dvolreg` |")
+    print("|---" * 5 + "|")
+    for name, file in (("left", "lROI_1.nii"), ("right", "rROI_2.nii")):
+        theirs = realigned[images.load(DATA / "opennft" / file)[0] > 0].mean(axis=0)
+        ours = column(table, f"region_{name}")
+        known = np.isfinite(ours)
+        percent = np.where(known, 100 * theirs / theirs[known].mean(), np.nan)
+        peer = [{**row, "signal_peer": str(value)} for row, value in zip(table, percent)]
+        print(
+            f"| {name} | {known.sum()} | {np.corrcoef(ours[known], theirs[known])[0, 1]:.3f} | "
+            f"{regulation_effect(table, name):.2f}% | {regulation_effect(peer, 'peer'):.2f}% |"
+        )
+
+
+def median_latency_ms(served: Path, protocol: str) -> float:
+    with Daemon(served, served.parent) as daemon:
+        if protocol:
+            daemon.session("open", "1")
+            daemon.session("start", protocol)
+        display = daemon.listen("--latency")
+        finish(daemon.send(RUNS[2], speed=40))
+        return float(np.median(column(rows(finish(display)[0]), "latency_ms")))
+
+
+def measure_study(folder: Path) -> None:
+    model, study = folder / "model", folder / "study.toml"
+    run("train", *RUNS[:2], "-o", model)
+    run("inspect", model, "--reference", folder / "reference.nii")
+    volume, affine = images.load(folder / "reference.nii")
+    at = images.positions(volume.shape, affine) - images.centre(volume.shape, affine)
+    for name, side in (("left", -30), ("right", 30)):
+        ball = np.linalg.norm(at - [side, -20, 0], axis=3) < 15
+        images.save(folder / f"{name}.nii", ball.astype(np.uint8), affine)
+    study.write_text(
+        EVERYTHING.format(target=rows(events_of(RUNS[0]).read_text())[0]["trial_type"])
+    )
+    data = folder / "sessions"
+    run(
+        "study", "allocate", study, "--participants", 1, "--key", folder / "key", "--data-dir", data
+    )
+    work = [
+        (pipeline(model, RUNS[2])["volume_ms"], pipeline(study, data, 1, RUNS[2])["volume_ms"])
+        for _ in range(5)
+    ]
+    latency = [
+        (median_latency_ms(model, ""), median_latency_ms(study, "feedback")) for _ in range(3)
+    ]
+    print("\n| For a volume | Decoding alone | The whole study | Ratio |\n" + "|---" * 4 + "|")
+    for name, pairs in (("Computing", work), ("From sender to display, median", latency)):
+        alone, whole = np.median(pairs, axis=0)
+        print(f"| {name} | {alone:.2f} ms | {whole:.2f} ms | {whole / alone:.2f} |")
