@@ -18,6 +18,7 @@ find_package(ITK 5.2 REQUIRED COMPONENTS
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas lapacke)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 
 # Defines external::<name> for a library that installs no usable CMake or pkg-config file.

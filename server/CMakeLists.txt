@@ -19,7 +19,10 @@ boldloop_layer(render render
 boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render PRIVATE ZLIB::ZLIB)
 boldloop_layer(study study PUBLIC boldloop_offline)
 boldloop_layer(session session PUBLIC boldloop_study)
-boldloop_layer(net net PUBLIC boldloop_session PRIVATE boldloop_services external::grpc++_reflection)
+boldloop_layer(web web PUBLIC boldloop_session)
+file(GLOB assets CONFIGURE_DEPENDS web/assets/*)
+boldloop_embed(boldloop_web ${assets} ${CHART_JS})
+boldloop_layer(net net PUBLIC boldloop_web PRIVATE boldloop_services external::grpc++_reflection)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(boldloop ${commands})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,17 @@ Path own_program();
 
 /// Lets all other work go before the calling thread's, and that of the programs which it starts.
 void yield_to_live_work();
+
+/// Waits for `work` on such a thread of its own, since a priority cannot be raised again.
+template <typename Work>
+auto at_low_priority(Work work) {
+  return std::async(std::launch::async,
+                    [&] {
+                      yield_to_live_work();
+                      return work();
+                    })
+      .get();
+}
 
 /// A program started without a shell, whose standard output we read. It is killed, if it still
 /// runs, with the object or with the thread that started it.

@@ -24,7 +24,7 @@ void print_reference(const CLI::App& command, const std::string& name) {
   if (!options.empty()) fmt::print("\n| Argument | Meaning |\n|---|---|\n");
   for (const CLI::Option* option : options) {
     const std::string usage = option->get_positional()
-                                  ? option->get_name()
+                                  ? option->get_name(true)
                                   : option->get_name(false, true) + ' ' + option->get_type_name();
     const std::string fallback = option->get_default_str();
     fmt::print("| `{}` | {}{}{} |\n", trimmed(usage), option->get_description(),

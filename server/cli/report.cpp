@@ -9,12 +9,14 @@ namespace {
 struct Arguments {
   Path folder;
   Path output;
+  std::vector<std::string> without;
   bool force = false;
 };
 
 void run(const Arguments& arguments) {
   check_page_output(arguments.output, arguments.force);
-  write_file_atomically(arguments.output, report_page(ReportData::read(arguments.folder)));
+  write_file_atomically(arguments.output,
+                        report_page(ReportData::read(arguments.folder, arguments.without)));
 }
 
 }  // namespace
@@ -26,6 +28,10 @@ void add_report(Command program) {
   command.option("FOLDER", "", arguments.folder, "A session's folder, or the data folder.")
       .required();
   command.option("-o,--output", "OUT.html", arguments.output, "The page to write.").required();
+  command
+      .option("--without", "A,B", arguments.without,
+              "Participants to leave out, such as those who withdrew. The page names them.")
+      .comma_separated();
   add_force_flag(command, arguments.force);
 }
 

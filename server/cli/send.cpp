@@ -33,7 +33,12 @@ void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
   if (arguments.trigger) {
     v1::RunKey session = key;
     session.clear_run();
-    client::Reporter(arguments.endpoint, session).trigger();
+    const client::Reporter reporter(arguments.endpoint, session);
+    try {
+      reporter.trigger();
+    } catch (const client::Error& refusal) {  // A scanner would go on too.
+      log::warning("the trigger is refused: {}", refusal.what());
+    }
   }
   const v1::Acknowledgement last = play_run(run, arguments.endpoint, key, speed);
   log::info("Session {}, run {}: {} of {} volumes had a value.", last.key().session(),

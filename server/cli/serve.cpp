@@ -8,6 +8,8 @@
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "net/grpc_server.hpp"
+#include "net/http_server.hpp"
+#include "net/outputs.hpp"
 #include "net/scanner_routes.hpp"
 
 namespace boldloop::cli {
@@ -18,6 +20,7 @@ struct Arguments {
   Path model;
   Path study;
   std::string grpc;
+  std::string http;
   Path data_dir;
   std::string target;
   Path watch;
@@ -32,6 +35,10 @@ SiteConfig site_from(const Arguments& arguments) {
   if (!arguments.model.empty()) site.model = arguments.model;
   if (!arguments.study.empty()) site.study = arguments.study;
   if (!arguments.grpc.empty()) site.grpc = arguments.grpc;
+  if (!arguments.http.empty()) site.http = arguments.http;
+  // A second daemon must neither fail on the first one's port nor take it.
+  if (site.http.empty())
+    site.http = site.grpc == kDefaultGrpcAddress ? kDefaultHttpAddress : "127.0.0.1:0";
   if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
   if (!arguments.target.empty()) site.target = arguments.target;
   if (!arguments.watch.empty()) site.watch = arguments.watch;
@@ -102,12 +109,18 @@ void run(const Arguments& arguments) {
 
   Registry registry(settings);
   const GrpcServer server(settings.site.grpc, registry);
+  const HttpServer web(settings.site.http, registry);
+  const Outputs outputs(registry);
   auto routes = std::make_unique<ScannerRoutes>(registry);
   log::show_timestamps();
   log_what_is_served(settings, server.address());
+  log::info("the dashboard is at http://{0}/, and the participant's display at http://{0}/display",
+            web.address());
   fmt::print("grpc {}\n", server.address());
   if (routes->dicom() != nullptr) fmt::print("dicom {}\n", routes->dicom()->address());
   if (routes->vsend() != nullptr) fmt::print("vsend {}\n", routes->vsend()->address());
+  fmt::print("http {}\n", web.address());
+  if (outputs.pyneal() != nullptr) fmt::print("pyneal {}\n", outputs.pyneal()->address());
   static_cast<void>(std::fflush(stdout));
   sleep_unless_stopped(Clock::time_point::max());
   routes.reset();
@@ -128,6 +141,10 @@ void add_serve(Command program) {
   command.option(
       "--grpc", "HOST:PORT", arguments.grpc,
       fmt::format("Where to listen; by default {}. Port 0 takes a free one.", defaults.grpc));
+  command.option("--http", "HOST:PORT", arguments.http,
+                 fmt::format("For the dashboard, the display and JSON; by default {}, or a free "
+                             "port with another --grpc.",
+                             kDefaultHttpAddress));
   command.option(
       "--data-dir", "DIR", arguments.data_dir,
       fmt::format("Where sessions are recorded; by default {}.", defaults.data_dir.string()));

@@ -84,7 +84,8 @@ void export_runs(const Arguments& arguments) {
 
 void declare_override(Command command, void (*action)(const Arguments&)) {
   command
-      .option("--reason", "TEXT", declare_for_session(command, action, "SESSION").reason,
+      .option("--reason", "TEXT",
+              declare_for_session(command, action, /*is_positional=*/true).reason,
               "Why, for the journal.")
       .required();
 }
@@ -120,13 +121,13 @@ void add_session(Command program) {
       session.subcommand("export",
                          "List a session's runs once they are in the BIDS dataset. Given a "
                          "session's folder, it writes them again, without a daemon."),
-      export_runs, "SESSION");
+      export_runs, /*is_positional=*/true);
   declare_for_session(session.subcommand("replay",
                                          "Compute a session again from its record, and compare. "
                                          "Given a session's folder, it needs no daemon."),
-                      replay, "SESSION");
+                      replay, /*is_positional=*/true);
   declare_for_session(session.subcommand("close", "End a session, and abort its run."), close,
-                      "SESSION");
+                      /*is_positional=*/true);
 }
 
 }  // namespace boldloop::cli

@@ -19,12 +19,11 @@ struct SessionArguments {
   }
 };
 
-/// `name` is "SESSION" for a positional argument, or "--session".
 template <typename Arguments>
 Arguments& declare_for_session(Command command, void (*action)(const Arguments&),
-                               const std::string& name = "--session") {
+                               bool is_positional = false) {
   Arguments& arguments = command.runs(action);
-  command.option(name, name == "SESSION" ? "" : "ID", arguments.session,
+  command.option(is_positional ? "SESSION,--session" : "--session", "ID", arguments.session,
                  "A session or its participant. Not needed if only one is open.");
   add_server_option(command, arguments.endpoint);
   return arguments;

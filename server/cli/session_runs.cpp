@@ -15,6 +15,7 @@ struct Arguments : SessionArguments {
   std::string reason;
   std::string key;
   std::optional<double> time_s;
+  int ordinal = 0;
 
   [[nodiscard]] client::Reporter reporter() const {
     return client::Reporter(endpoint, request<v1::RunKey>());
@@ -24,6 +25,7 @@ struct Arguments : SessionArguments {
 void start(const Arguments& arguments) {
   auto request = arguments.request<v1::StartRunRequest>();
   request.set_protocol(arguments.name);
+  request.set_override_reason(arguments.reason);
   print_run_summary(client::start_run(arguments.endpoint, request));
 }
 
@@ -35,6 +37,7 @@ void abort_run(const Arguments& arguments) {
   check_reason(arguments.reason);
   auto request = arguments.request<v1::StopRunRequest>();
   request.set_abort_reason(arguments.reason);
+  request.set_ordinal(arguments.ordinal);
   print_run_summary(client::stop_run(arguments.endpoint, request));
 }
 
@@ -55,11 +58,10 @@ void mark(const Arguments& arguments) {
   arguments.reporter().mark(arguments.name, arguments.time_s);
 }
 
-void declare_with_reason(Command command, void (*action)(const Arguments&)) {
-  command
-      .option("--reason", "TEXT", declare_for_session(command, action).reason,
-              "Why, for the record.")
-      .required();
+Arguments& declare_with_reason(Command command, void (*action)(const Arguments&)) {
+  Arguments& arguments = declare_for_session(command, action);
+  command.option("--reason", "TEXT", arguments.reason, "Why, for the record.").required();
+  return arguments;
 }
 
 }  // namespace
@@ -67,13 +69,17 @@ void declare_with_reason(Command command, void (*action)(const Arguments&)) {
 void add_run_commands(Command session) {
   Command starting = session.subcommand(
       "start", "Get a protocol ready for the scanner's next run. Do this before the scan.");
-  starting
-      .option("PROTOCOL", "", declare_for_session(starting, start).name, "One of the study file's.")
-      .required();
+  Arguments& started = declare_for_session(starting, start);
+  starting.option("PROTOCOL", "", started.name, "One of the study file's.").required();
+  starting.option("--override", "REASON", started.reason,
+                  "Give feedback from a model that is not above chance. It is logged.");
   declare_for_session(session.subcommand("stop", "End the run now, and keep it."), stop);
-  declare_with_reason(
-      session.subcommand("abort", "Set the latest run aside, ended or not. It stays on record."),
-      abort_run);
+  Command aborting =
+      session.subcommand("abort", "Set a run aside, ended or not. It stays on record.");
+  aborting
+      .option("--run", "N", declare_with_reason(aborting, abort_run).ordinal,
+              "Its number in `session status`; by default the latest.")
+      .range(1, 1e6);
   declare_with_reason(
       session.subcommand("repeat", "Set the latest run aside, and start its protocol afresh."),
       repeat);

@@ -59,6 +59,8 @@ void print_run_summary(const v1::RunStatus& run, const char* indent) {
                                    : run.run(),
              progress_text(run), alignment_text(run));
   if (!run.set_aside().empty()) fmt::print("{}  Set aside: {:?}\n", indent, run.set_aside());
+  if (run.missing_volumes() > 0)
+    fmt::print("{}  Missing: {} of those volumes never came\n", indent, run.missing_volumes());
   if (run.has_quality()) fmt::print("{}  Quality: {}\n", indent, quality_text(run));
   for (const std::string& alarm : run.alarms()) fmt::print("{}  ALARM: {:?}\n", indent, alarm);
 }
@@ -66,9 +68,15 @@ void print_run_summary(const v1::RunStatus& run, const char* indent) {
 void print_source_summary(const v1::SourceStatus& source, const char* indent) {
   fmt::print("{}{} {}: {:.12}", indent, source.is_region() ? "Region" : "Model", source.name(),
              source.hash().empty() ? "none yet" : source.hash());
-  if (source.chance() > 0)
-    fmt::print(", accuracy {:.2f} (optimistic; chance is {:.2f})", source.validation_accuracy(),
+  if (source.has_validation_accuracy()) {
+    fmt::print(", accuracy {:.2f} ({}; chance is {:.2f})", source.validation_accuracy(),
+               source.has_p_value() ? fmt::format("p = {:.4f}", source.p_value()) : "optimistic",
                source.chance());
+  }
+  if (source.has_motion_accuracy())
+    fmt::print(", from motion alone {:.2f} (p = {:.4f})", source.motion_accuracy(),
+               source.motion_p_value());
+  if (!source.hash().empty() && !source.is_above_chance()) fmt::print("; NOT ABOVE CHANCE");
   fmt::print("\n");
 }
 

@@ -55,8 +55,14 @@ std::vector<std::string> people_to_add(const Arguments& arguments, const StudyFo
   std::vector<std::string> people = arguments.participants;
   if (!arguments.table.empty()) {
     const Table table = Table::read(arguments.table, {"participant_id"});
-    for (const Table::Row& row : table.rows())
-      people.push_back(row.cells[table.column("participant_id")]);
+    for (const Table::Row& row : table.rows()) {
+      about(fmt::format("{}, line {}", arguments.table.string(), row.line), [&] {
+        const std::string& cell = row.cells[table.column("participant_id")];
+        if (find_name(std::array<std::string, 4>{"total", "sum", "mean", "count"}, cell))
+          throw Error("{:?} looks like a summary, not a participant. Remove the row.", cell);
+        people.push_back(participant_label(cell));
+      });
+    }
   }
   const std::size_t before = Allocation(folder, folder.own_seal()).participants().size();
   for (int i = 0; i < arguments.count; ++i)

@@ -26,6 +26,7 @@ class DisplayService final : public v1::DisplayService::Service {
                          Writer* writer) override {
     return answer([&] {
       const Registry::Request wish = registry_->request_run(request->key());
+      const auto seat = registry_->audience().join();
       writer->SendInitialMetadata();
       const auto since = Clock::now();
       while (!context->IsCancelled()) {

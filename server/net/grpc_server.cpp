@@ -6,7 +6,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "net/address.hpp"
+#include "base/address.hpp"
 #include "net/services.hpp"
 
 namespace boldloop {

@@ -64,6 +64,11 @@ class OperatorService final : public v1::OperatorService::Service {
     return answer(actions::train_model, *registry_, request, response);
   }
 
+  grpc::Status MapRuns(grpc::ServerContext* /*context*/, const v1::MapRunsRequest* request,
+                       v1::MapRunsResponse* response) override {
+    return answer(actions::map_runs, *registry_, request, response);
+  }
+
   grpc::Status UseSource(grpc::ServerContext* /*context*/, const v1::UseSourceRequest* request,
                          v1::SourceStatus* response) override {
     return answer(actions::use_source, *registry_, request, response);

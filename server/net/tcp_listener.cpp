@@ -5,13 +5,12 @@
 #include <thread>
 #include <utility>
 
-#include <boost/algorithm/string/erase.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 
+#include "base/address.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "net/address.hpp"
 
 namespace boldloop {
 
@@ -24,6 +23,7 @@ struct TcpListener::State {
   };
 
   std::function<void(int)> serve;
+  std::size_t limit = 0;
   boost::asio::io_context context;
   tcp::acceptor acceptor{context};
   std::list<Connection> connections;
@@ -33,28 +33,29 @@ struct TcpListener::State {
     constexpr timeval kTimeout{.tv_sec = 60};
     constexpr int kOn = 1;
     ::setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &kTimeout, sizeof kTimeout);
+    ::setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &kTimeout, sizeof kTimeout);
     ::setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &kOn, sizeof kOn);
     ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
     try {
       serve(socket);
     } catch (const std::exception& error) {
-      log::error("a scanner connection failed: {}", error.what());
+      log::error("a connection failed: {}", error.what());
     }
     ::shutdown(socket, SHUT_RDWR);
   }
 
   void take(tcp::socket socket) {
-    constexpr std::size_t kMostConnections = 16;
-    const auto drop_finished = [this](std::chrono::milliseconds patience) {
+    const auto drop_finished = [this](std::chrono::microseconds patience) {
       connections.remove_if([&](const Connection& old) {
         return old.served.wait_for(patience) == std::future_status::ready;
       });
     };
     drop_finished({});
     // A burst of one connection for each volume must not lose any.
-    if (connections.size() == kMostConnections) drop_finished(std::chrono::milliseconds(100));
-    if (connections.size() == kMostConnections) {
-      log::warning("a scanner connection was refused: {} are open.", kMostConnections);
+    constexpr std::chrono::microseconds kPatience{1'600'000};
+    if (connections.size() == limit) drop_finished(kPatience / limit);
+    if (connections.size() == limit) {
+      log::warning("a connection was refused: {} are open.", limit);
       return;
     }
     const int handle = socket.native_handle();
@@ -74,12 +75,13 @@ struct TcpListener::State {
   }
 };
 
-TcpListener::TcpListener(const std::string& address, std::function<void(int)> serve)
-    : state_(new State{.serve = std::move(serve)}) {
+TcpListener::TcpListener(const std::string& address, std::function<void(int)> serve,
+                         std::size_t limit)
+    : state_(new State{.serve = std::move(serve), .limit = limit}) {
   Address bound = Address::parse(address);
   try {
-    const std::string host = boost::erase_all_copy(boost::erase_all_copy(bound.host, "["), "]");
-    const auto found = tcp::resolver(state_->context).resolve(host, std::to_string(bound.port));
+    const auto found =
+        tcp::resolver(state_->context).resolve(bound.bare_host(), std::to_string(bound.port));
     state_->acceptor = tcp::acceptor(state_->context, found.begin()->endpoint());
   } catch (const boost::system::system_error& error) {
     throw Error("cannot listen on {}: {}. Give another address.", address, error.code().message());

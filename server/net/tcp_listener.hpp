@@ -6,11 +6,12 @@
 
 namespace boldloop {
 
-/// Gives each connection to `serve`, on its own thread, as a blocking socket whose reads time out
-/// after a minute. Connections beyond sixteen are closed at once.
+/// Gives each connection to `serve`, on its own thread, as a blocking socket whose reads and writes
+/// time out after a minute. Connections beyond `limit` are closed at once.
 class TcpListener {
  public:
-  TcpListener(const std::string& address, std::function<void(int socket)> serve);
+  TcpListener(const std::string& address, std::function<void(int socket)> serve,
+              std::size_t limit = 16);
   /// Breaks the connections, and waits for their threads.
   ~TcpListener();
   TcpListener(const TcpListener&) = delete;

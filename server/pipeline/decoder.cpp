@@ -57,12 +57,18 @@ std::optional<Eigen::ArrayXd> Decoder::drift_free(const Placement& placement) {
   return projections;
 }
 
+Measurement Measurement::of(const Tracking& tracking) {
+  return {.status = tracking.status,
+          .motion = tracking.motion,
+          .framewise_displacement_mm = tracking.framewise_displacement_mm,
+          .refusal = tracking.refusal,
+          .alignment = tracking.alignment,
+          .reference_to_volume =
+              tracking.latest ? std::optional(tracking.latest->reference_to_volume) : std::nullopt};
+}
+
 Measurement Decoder::decode(const Tracking& tracking) {
-  Measurement result{.status = tracking.status,
-                     .motion = tracking.motion,
-                     .framewise_displacement_mm = tracking.framewise_displacement_mm,
-                     .refusal = tracking.refusal,
-                     .alignment = tracking.alignment};
+  Measurement result = Measurement::of(tracking);
   if (!tracking.motion || tracking.refusal) return result;
   if (result.alignment) adopt(*result.alignment, tracking.placements.back());
   if (refusal_) {

@@ -23,6 +23,11 @@ struct Measurement {
   std::optional<Refusal> refusal;
   /// The ruling made at this volume, if any.
   std::optional<Alignment> alignment;
+  /// Where the session's reference lies in it, if known.
+  std::optional<Rigid> reference_to_volume;
+
+  /// All but the values.
+  static Measurement of(const Tracking& tracking);
 };
 
 /// Carries a model's maps to a volume, and fills in the weight that is lost there, and any refusal.

@@ -4,6 +4,7 @@
 
 #include "imaging/masks.hpp"
 #include "imaging/smoothing.hpp"
+#include "render/picture.hpp"
 #include "render/png.hpp"
 
 namespace boldloop {
@@ -73,6 +74,41 @@ std::string alignment_picture(const Brain& standard, const Image& scan, const Im
     add(edge ? Eigen::Array3f(1, 0.55F, 0) : colour);
   }
   return encode_png(rgb, kWidth);
+}
+
+std::string slices_picture(const Image& volume, const Image& overlay, const Affine& to_overlay) {
+  constexpr int kPixels = 200;
+  Eigen::AlignedBox3d box =
+      Points(volume.grid, voxels_above(volume, volume.array().mean())).bounds();
+  if (box.isEmpty()) box.extend(volume.grid.centre());
+  std::size_t peak = 0;
+  const float full = overlay.values.empty() ? 0 : overlay.array().abs().maxCoeff(&peak);
+  const Vec3 through =
+      full > 0 ? Vec3(to_overlay.inverse() * overlay.grid.position_of(peak)) : box.center();
+  const double pixel_mm = std::max(1.04 * box.sizes().maxCoeff(), 100.0) / kPixels;
+  Eigen::MatrixX3f places(3 * kPixels * kPixels, 3);
+  for (int pixel = 0; pixel < places.rows(); ++pixel) {
+    const int axis = pixel / kPixels % 3;
+    const int row = pixel / (3 * kPixels);
+    Vec3 place = box.center();
+    place[axis] = through[axis];
+    place[axis == 0 ? 1 : 0] += (pixel % kPixels - kPixels / 2.0) * pixel_mm;
+    place[axis == 2 ? 1 : 2] += (kPixels / 2.0 - row) * pixel_mm;
+    places.row(pixel) = place.cast<float>();
+  }
+  const Points points(places);
+  const Eigen::ArrayXf greys = greys_at(points, volume);
+  const Eigen::ArrayXf weights =
+      full > 0 ? Eigen::ArrayXf(values_at(points.moved(to_overlay), overlay) / full) : greys * 0;
+  std::vector<std::uint8_t> rgb;
+  for (int pixel = 0; pixel < greys.size(); ++pixel) {
+    const bool is_mark =
+        pixel % (3 * kPixels) >= kPixels && is_side_mark(pixel % kPixels, pixel / (3 * kPixels));
+    const Eigen::Array3f colour =
+        is_mark ? Eigen::Array3f::Ones() : tinted(0.85F * greys[pixel], weights[pixel]);
+    for (const float channel : colour) rgb.push_back(static_cast<std::uint8_t>(255 * channel));
+  }
+  return encode_png(rgb, 3 * kPixels);
 }
 
 }  // namespace boldloop

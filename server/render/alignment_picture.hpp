@@ -12,4 +12,8 @@ namespace boldloop {
 std::string alignment_picture(const Brain& standard, const Image& scan, const Image& known,
                               const Warp& to_scan);
 
+/// A PNG of three cuts of a volume through the overlay's peak, or else through the head's middle.
+/// `to_overlay` leads from the volume's world to the overlay's. Positive is warm, negative cool.
+std::string slices_picture(const Image& volume, const Image& overlay, const Affine& to_overlay);
+
 }  // namespace boldloop

@@ -105,6 +105,13 @@ Image number_places(const Grid& grid, const std::vector<int>& slices,
 
 }  // namespace
 
+Eigen::Array3f tinted(float grey, float weight) {
+  const float strength = std::min(std::abs(weight), 1.0F);
+  const float opacity = std::min(3 * strength, 1.0F);
+  const Eigen::Array3f warm(1, 0.8F * strength, 0);
+  return (1 - opacity) * grey + opacity * (weight > 0 ? warm : Eigen::Array3f(warm.reverse()));
+}
+
 std::string overlay_picture(const Image& anatomy, const Image& overlay) {
   const Grid grid = upright(anatomy.grid, 2);
   const Image grey = resample(anatomy, grid).image;
@@ -120,12 +127,8 @@ std::string overlay_picture(const Image& anatomy, const Image& overlay) {
   const float full = high_value(overlay, 0.99);
   return png_data_url(
       montage(grid, slices, slices.size(), [&](std::size_t voxel) -> Eigen::Array3f {
-        const float strength = std::min(std::abs(colour.values[voxel]) / full, 1.0F);
-        const float opacity = std::min(3 * strength, 1.0F);
-        const Eigen::Array3f warm(1, 0.8F * strength, 0);
-        const Eigen::Array3f tint =
-            colour.values[voxel] > 0 ? warm : Eigen::Array3f(warm.reverse());
-        return (1 - opacity) * std::clamp(grey.values[voxel] / white, 0.0F, 1.0F) + opacity * tint;
+        return tinted(std::clamp(grey.values[voxel] / white, 0.0F, 1.0F),
+                      colour.values[voxel] / full);
       }));
 }
 

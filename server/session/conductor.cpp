@@ -16,10 +16,11 @@ constexpr Seconds kFreshFor{0.1};
 }  // namespace
 
 Conductor::Conductor(const v1::SessionOpened& opened, const SessionSettings& settings,
-                     Recorder& recorder)
+                     Recorder& recorder, LiveView& view)
     : session_(opened.session()),
       settings_(&settings),
       recorder_(&recorder),
+      view_(&view),
       engine_(Engine::make(opened, settings.model)) {
   if (settings.model) models_ = {settings.model};
 }
@@ -117,6 +118,7 @@ void Conductor::take_volume(SessionInput& input) {
   feedback.set_received_unix_ns(input.record.unix_ns());
   const std::vector<v1::Alignment> rulings = publish(step);
 
+  view_->show(run_->log->info().grid, volume, step, models_);
   for (const v1::Alignment& ruling : rulings) run_->commentary.note(ruling);
   run_->commentary.note(volume.number(), step.output.update().measurement());
   const std::string alarm = run_->watch.after(step.output.update(), *run_->log, input.received);
@@ -128,7 +130,7 @@ void Conductor::take_volume(SessionInput& input) {
 }
 
 std::vector<v1::Alignment> Conductor::publish(Step& step) {
-  if (step.has_new_reference) reference_ = {run_->log->started().key().run(), run_->next_volume};
+  if (step.new_reference) reference_ = {run_->log->started().key().run(), run_->next_volume};
   std::vector<v1::Alignment> rulings;
   for (const auto& [source, alignment] : step.rulings) {
     v1::Alignment& message = rulings.emplace_back(to_message(alignment));
@@ -167,8 +169,9 @@ void Conductor::raise_alarm(const std::string& text) {
 
 void Conductor::interrupt_run(std::string_view cause) {
   if (!run_) return;
-  const std::uint32_t planned = run_->log->started().protocol().volumes();
-  if (planned > 0 && run_->next_volume >= planned) {
+  const v1::Protocol& protocol = run_->log->started().protocol();
+  if (protocol.kind() != v1::Protocol::KIND_UNPLANNED &&
+      run_->next_volume >= std::max(protocol.volumes(), 1U)) {
     end_run(v1::RUN_OUTCOME_COMPLETE, "complete");
   } else {
     end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted, because {}", cause));
@@ -176,8 +179,18 @@ void Conductor::interrupt_run(std::string_view cause) {
 }
 
 void Conductor::end_run(v1::RunOutcome outcome, std::string_view why) {
-  // Before the end shows, since the next run's plan depends on it.
-  if (outcome == v1::RUN_OUTCOME_COMPLETE) recorder_->keep_run(*run_->log, engine_->ranges());
+  const v1::RunStatus status = run_->log->status();
+  if (outcome == v1::RUN_OUTCOME_COMPLETE && settings_->study && status.has_refusal() &&
+      status.decided_volumes() == 0) {
+    Record refused;
+    *refused.mutable_set_aside()->mutable_key() = run_->log->started().key();
+    refused.mutable_set_aside()->set_reason("It was refused from start to end.");
+    run_->log->set_aside(refused.set_aside().reason());
+    recorder_->add(std::move(refused), run_->log);
+  } else if (outcome == v1::RUN_OUTCOME_COMPLETE) {
+    // Before the end shows, since the next run's plan depends on it.
+    recorder_->keep_run(*run_->log, engine_->ranges(), view_->scene().reference);
+  }
   Record record;
   *record.mutable_run_ended() = run_->log->end(outcome);
   log::info("{}: {}; {} of {} volumes had a value", run_->name, why,

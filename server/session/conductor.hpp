@@ -6,6 +6,7 @@
 
 #include "session/commentary.hpp"
 #include "session/engine.hpp"
+#include "session/live_view.hpp"
 #include "session/recorder.hpp"
 #include "session/run_watch.hpp"
 #include "session/session_settings.hpp"
@@ -29,7 +30,8 @@ struct SessionInput {
 /// Takes a session's inputs in order, on one thread: computes, publishes, and only then records.
 class Conductor {
  public:
-  Conductor(const v1::SessionOpened& opened, const SessionSettings& settings, Recorder& recorder);
+  Conductor(const v1::SessionOpened& opened, const SessionSettings& settings, Recorder& recorder,
+            LiveView& view);
 
   /// Inputs that repeat earlier ones, or belong to a run that has ended, are dropped.
   void handle(SessionInput input);
@@ -56,13 +58,14 @@ class Conductor {
   /// Returns the step's rulings.
   std::vector<v1::Alignment> publish(Step& step);
   void raise_alarm(const std::string& text);
-  /// A run that has all its planned volumes is complete all the same.
+  /// A run that has all its planned volumes, or no planned length, is complete all the same.
   void interrupt_run(std::string_view cause);
   void end_run(v1::RunOutcome outcome, std::string_view why);
 
   std::string session_;
   const SessionSettings* settings_;
   Recorder* recorder_;
+  LiveView* view_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Run> run_;
   /// The spaces that the next scan is to be compared with.

@@ -28,7 +28,7 @@ v1::TriggerResponse trigger(Registry& registry, const v1::TriggerRequest& reques
     // The volume that the first pulse starts cannot have come before it.
     const std::uint32_t volumes = run->status().volumes();
     const bool has_volume = volumes > 0 && volumes + study.dummy_triggers() > study.dummy_volumes();
-    if (is_later_pulse || (has_volume && request.age_s() < run->since_first_volume_s())) {
+    if (is_later_pulse || (has_volume && request.age_s() < run->age_s(0))) {
       throw Conflict(
           "the scanner was running before this pulse, so it cannot start the run's clock. Stop the "
           "scanner, and start the scan again.");

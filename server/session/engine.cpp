@@ -13,6 +13,12 @@ Image image_of(const v1::Volume& volume, const Grid& grid) {
   return encoding_of(volume).decode(grid, volume.voxels());
 }
 
+Step step_of(const Measurement& measurement) {
+  const bool is_new = measurement.alignment && measurement.alignment->registered;
+  return {.new_reference = is_new ? measurement.alignment->reference : nullptr,
+          .reference_to_volume = measurement.reference_to_volume};
+}
+
 /// One model for every run, whose decisions are the feedback.
 class ModelEngine final : public Engine {
  public:
@@ -27,7 +33,7 @@ class ModelEngine final : public Engine {
   Step process(std::uint32_t number, const v1::Volume* volume) override {
     const Measurement measurement =
         volume != nullptr ? pipeline_.process(number, image_of(*volume, grid_)) : Measurement();
-    Step step{.has_new_reference = measurement.alignment && measurement.alignment->registered};
+    Step step = step_of(measurement);
     if (measurement.alignment) step.rulings.emplace_back("", *measurement.alignment);
     v1::VolumeUpdate& update = *step.output.mutable_update();
     update.set_volume(number);
@@ -75,9 +81,8 @@ class StudyEngine final : public Engine {
   Step process(std::uint32_t number, const v1::Volume* volume) override {
     const StudyResult result = pipeline_.process(
         number, volume != nullptr ? std::optional(image_of(*volume, grid_)) : std::nullopt);
-    const std::optional<Alignment>& own = result.reading.measurement.alignment;
-    Step step{.output = to_record(number, result, pipeline_.plan()),
-              .has_new_reference = own && own->registered};
+    Step step = step_of(result.reading.measurement);
+    step.output = to_record(number, result, pipeline_.plan());
     for (const Alignment& alignment : result.reading.alignments)
       step.rulings.emplace_back(pipeline_.plan().sources[step.rulings.size()].name, alignment);
     return step;

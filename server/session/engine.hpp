@@ -13,8 +13,9 @@ struct Step {
   v1::JournalRecord output;
   /// Each with the name of its source, which is empty for a served model.
   std::vector<std::pair<std::string, Alignment>> rulings;
-  /// This volume is now the session's reference.
-  bool has_new_reference = false;
+  /// Set if this volume is now the session's reference.
+  std::shared_ptr<const Image> new_reference;
+  std::optional<Rigid> reference_to_volume;
 };
 
 /// A session's computation, from its journal's inputs to its outputs. The daemon and a replay both

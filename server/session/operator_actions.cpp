@@ -44,6 +44,20 @@ std::vector<Path> exported_runs(Session& session) {
   return archiver.exported_runs();
 }
 
+Trainer& trainer_with_runs(Session& session) {
+  Trainer& trainer = session.trainer();
+  stop_if_whole(session);
+  if (const auto run = session.current_run();
+      run && run->age_s() && run->started().protocol().kind() == v1::Protocol::KIND_LOCALISER) {
+    throw Conflict(
+        "run {}, a localiser, has not ended, and would be left out. Wait for it, or use `session "
+        "stop`.",
+        run->started().ordinal());
+  }
+  exported_runs(session);
+  return trainer;
+}
+
 }  // namespace
 
 v1::ListSessionsResponse list_sessions(Registry& registry,
@@ -94,7 +108,11 @@ v1::AllowPhaseEncodingResponse allow_phase_encoding(Registry& registry,
 }
 
 v1::CloseSessionResponse close_session(Registry& registry, const v1::CloseSessionRequest& request) {
-  registry.session(request.session())->close();
+  const auto session = registry.session(request.session());
+  Visit* const visit =
+      session->is_open() && !session->opened().participant().empty() ? &session->visit() : nullptr;
+  session->close();
+  if (visit != nullptr) visit->close();
   return {};
 }
 
@@ -102,12 +120,7 @@ v1::ReplaySessionResponse replay_session(Registry& registry,
                                          const v1::ReplaySessionRequest& request) {
   const auto session = registry.session(request.session());
   session->command(nullptr, {});
-  return std::async(std::launch::async,
-                    [&] {
-                      yield_to_live_work();
-                      return boldloop::replay_session(session->folder());
-                    })
-      .get();
+  return at_low_priority([&] { return boldloop::replay_session(session->folder()); });
 }
 
 v1::SessionStatus open_session(Registry& registry, const v1::OpenSessionRequest& request) {
@@ -117,12 +130,15 @@ v1::SessionStatus open_session(Registry& registry, const v1::OpenSessionRequest&
 v1::RunStatus start_run(Registry& registry, const v1::StartRunRequest& request) {
   const auto session = registry.session(request.session());
   stop_if_whole(*session);
-  return registry.plan_run(*session, request.protocol())->status();
+
+  return registry.plan_run(*session, request.protocol(), request.override_reason())->status();
 }
 
 v1::RunStatus stop_run(Registry& registry, const v1::StopRunRequest& request) {
   const auto session = registry.session(request.session());
-  const auto run = latest_run(*session);
+  const auto run =
+      request.ordinal() == 0 ? latest_run(*session) : session->find_run(request.ordinal());
+  if (!run) throw Conflict("session {} has no run {}.", session->id(), request.ordinal());
   if (request.abort_reason().empty()) {
     stop(*session, run);
   } else {
@@ -141,22 +157,28 @@ v1::RunStatus repeat_run(Registry& registry, const v1::RepeatRunRequest& request
         run->started().ordinal());
   }
   set_aside(*session, run, request.reason());
-  return registry.plan_run(*session, protocol.name())->status();
+  return registry.plan_run(*session, protocol.name(), "")->status();
 }
 
 v1::SourceStatus train_model(Registry& registry, const v1::TrainModelRequest& request) {
   const auto session = registry.session(request.session());
-  Trainer& trainer = session->trainer();
-  stop_if_whole(*session);
-  exported_runs(*session);
-  return trainer.train(request);
+  return trainer_with_runs(*session).train(request);
+}
+
+v1::MapRunsResponse map_runs(Registry& registry, const v1::MapRunsRequest& request) {
+  const auto session = registry.session(request.session());
+  return trainer_with_runs(*session).map(request.contrast());
 }
 
 v1::SourceStatus use_source(Registry& registry, const v1::UseSourceRequest& request) {
   const auto session = registry.session(request.session());
   OwnSources& sources = session->visit().sources();
-  return sources.use(sources.find(request.name()), parse_model(request.model_file()),
-                     "from the operator");
+  const v1::Source& source = sources.find(request.name());
+  if (!request.hash().empty()) return sources.use_again(source, request.hash());
+  if (!request.clusters().empty())
+    return session->trainer().use_clusters(source,
+                                           {request.clusters().begin(), request.clusters().end()});
+  return sources.use(source, parse_model(request.model_file()), with_origin("from the operator"));
 }
 
 v1::ExportSessionResponse export_session(Registry& registry,

@@ -18,6 +18,7 @@ v1::RunStatus start_run(Registry& registry, const v1::StartRunRequest& request);
 v1::RunStatus stop_run(Registry& registry, const v1::StopRunRequest& request);
 v1::RunStatus repeat_run(Registry& registry, const v1::RepeatRunRequest& request);
 v1::SourceStatus train_model(Registry& registry, const v1::TrainModelRequest& request);
+v1::MapRunsResponse map_runs(Registry& registry, const v1::MapRunsRequest& request);
 v1::SourceStatus use_source(Registry& registry, const v1::UseSourceRequest& request);
 v1::ExportSessionResponse export_session(Registry& registry,
                                          const v1::ExportSessionRequest& request);

@@ -77,7 +77,8 @@ void Recorder::add_ruling(const v1::Alignment& ruling,
   append(std::move(record));
 }
 
-void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges) {
+void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges,
+                        const std::shared_ptr<const Image>& head) {
   const v1::RunIdentity& identity = run_.plan.identity();
   if (visit_ == nullptr || identity.kind() == v1::Protocol::KIND_UNPLANNED) return;
   v1::KeptRun kept;
@@ -94,6 +95,7 @@ void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges) {
   }
   visit_->keep(kept);
 
+  if (head) archiver_->post([visit = visit_, head] { visit->remember_head(*head); });
   const bool was_refused = run.status().has_refusal();
   for (int i = 0; !was_refused && i < run_.plan.sources_size(); ++i) {
     const std::string& name = run_.plan.sources(i).name();
@@ -115,7 +117,9 @@ void Recorder::close() {
   record.mutable_session_closed();
   append(std::move(record));
   journal_->finish();
-  if (archiver_ != nullptr) archiver_->finish();
+  if (archiver_ == nullptr) return;
+  if (seal_) archiver_->update_dataset();  // The study may have been unblinded meanwhile.
+  archiver_->finish();
 }
 
 }  // namespace boldloop

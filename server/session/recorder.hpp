@@ -22,7 +22,8 @@ class Recorder {
   void add_plan(const PreparedRun& run);
   void add_ruling(const v1::Alignment& ruling, const std::shared_ptr<const Adaptation>& adaptation);
   /// Lets the planned run count from now on.
-  void keep_run(const RunLog& run, const std::vector<Range>& ranges);
+  void keep_run(const RunLog& run, const std::vector<Range>& ranges,
+                const std::shared_ptr<const Image>& head);
   void when_recorded(std::function<void()> then) { journal_->append({}, std::move(then)); }
   /// Waits until all is written.
   void close();

@@ -72,8 +72,9 @@ std::unique_ptr<RunFeed> Registry::start_run(const v1::RunStart& start) {
   }
 }
 
-std::shared_ptr<RunLog> Registry::plan_run(Session& session, const std::string& protocol) {
-  auto run = session.plan_run(protocol);
+std::shared_ptr<RunLog> Registry::plan_run(Session& session, const std::string& protocol,
+                                           const std::string& override_reason) {
+  auto run = session.plan_run(protocol, override_reason);
   announce(run);
   return run;
 }
@@ -200,6 +201,23 @@ std::shared_ptr<RunLog> Registry::wait_for(const Request& request,
   std::unique_lock lock(mutex_);
   run_started_.wait_until(lock, deadline, [&] { return find(request) != nullptr; });
   return find(request);
+}
+
+std::shared_ptr<RunLog> Registry::next_run(const std::string& session,
+                                           Clock::time_point deadline) const {
+  v1::RunKey key;
+  key.set_session(session);
+  try {
+    return wait_for(request_run(key), deadline);
+  } catch (const Conflict&) {
+    std::this_thread::sleep_until(deadline);
+    return nullptr;
+  }
+}
+
+std::shared_ptr<RunLog> Registry::latest_run() const {
+  const std::lock_guard lock(mutex_);
+  return recent_runs_.empty() ? nullptr : recent_runs_.back();
 }
 
 std::vector<std::shared_ptr<Session>> Registry::open_sessions() const {

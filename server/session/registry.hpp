@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "session/audience.hpp"
 #include "session/run_feed.hpp"
 
 namespace boldloop {
@@ -26,12 +27,21 @@ class Registry {
   std::unique_ptr<RunFeed> start_run(const v1::RunStart& start);
   /// Returns the participant's open session if they have one.
   std::shared_ptr<Session> open_visit(const std::string& participant, std::uint32_t visit);
-  std::shared_ptr<RunLog> plan_run(Session& session, const std::string& protocol);
+  std::shared_ptr<RunLog> plan_run(Session& session, const std::string& protocol,
+                                   const std::string& override_reason);
 
   [[nodiscard]] Request request_run(const v1::RunKey& key) const;
   /// Null at the deadline.
   [[nodiscard]] std::shared_ptr<RunLog> wait_for(const Request& request,
                                                  Clock::time_point deadline) const;
+
+  /// For what follows run after run: one that is going or starts by the deadline. Null if there is
+  /// none, or several are going.
+  [[nodiscard]] std::shared_ptr<RunLog> next_run(const std::string& session,
+                                                 Clock::time_point deadline) const;
+  /// The last to start, if any.
+  [[nodiscard]] std::shared_ptr<RunLog> latest_run() const;
+  Audience& audience() { return audience_; }
 
   [[nodiscard]] std::vector<std::shared_ptr<Session>> open_sessions() const;
   /// By its id or its participant. An empty one stands for the only open session, or the only one
@@ -42,6 +52,7 @@ class Registry {
   /// Closes every session, and opens no more.
   void close();
   [[nodiscard]] bool is_closed() const;
+  [[nodiscard]] const SessionSettings& settings() const { return settings_; }
   [[nodiscard]] const SiteConfig& site() const { return settings_.site; }
 
  private:
@@ -51,6 +62,7 @@ class Registry {
   [[nodiscard]] std::shared_ptr<RunLog> find(const Request& request) const;
 
   SessionSettings settings_;
+  Audience audience_;
   std::mutex opening_mutex_;
   mutable std::mutex mutex_;
   mutable std::condition_variable run_started_;

@@ -62,9 +62,9 @@ bool RunLog::has_ended() const {
 void RunLog::publish(const v1::VolumeUpdate& update) {
   {
     const std::lock_guard lock(mutex_);
-    updates_.push_back(update.SerializeAsString());
+    updates_.emplace_back(update.SerializeAsString(), Clock::now());
     count_update(status_, update);
-    if (update.volume() == 0) first_published_ = Clock::now();
+    if (update.feedback().has_value()) last_value_ = update.volume();
   }
   published_.notify_all();
 }
@@ -106,8 +106,7 @@ std::optional<v1::DisplayMessage> RunLog::wait_for(Position& position,
     if (!has_ended && clock_.due(cue) <= now) {
       *message.mutable_cue() = clock_.cue(cue++);
     } else if (position.volume < updates_.size()) {
-      message.mutable_update()->ParseFromString(updates_[position.volume++]);
-      if (started_.blinded()) blind_for_display(*message.mutable_update());
+      *message.mutable_update() = view_of(position.volume++, Viewer::display).update;
     } else if (has_ended) {
       *message.mutable_ended() = ending_of(status_);
     } else if (now >= deadline) {
@@ -132,9 +131,48 @@ std::optional<double> RunLog::since_trigger_s() const {
   return clock_.elapsed_s();
 }
 
-double RunLog::since_first_volume_s() const {
+RunLog::Published RunLog::view_of(std::size_t volume, Viewer viewer) const {
+  Published result{.age_s = seconds_since(updates_[volume].second)};
+  result.update.ParseFromString(updates_[volume].first);
+  if (started_.blinded())
+    (viewer == Viewer::display ? blind_for_display : blind_for_operator)(result.update);
+  return result;
+}
+
+std::vector<RunLog::Published> RunLog::updates(std::size_t first, std::size_t count,
+                                               Viewer viewer) const {
+  std::vector<Published> found;
+  for (std::size_t volume = first; found.size() < count; ++volume) {
+    const std::lock_guard lock(mutex_);  // Anew for each, so that the session never waits long.
+    if (volume >= updates_.size()) break;
+    found.push_back(view_of(volume, viewer));
+  }
+  return found;
+}
+
+std::optional<RunLog::Published> RunLog::last_value() const {
   const std::lock_guard lock(mutex_);
-  return updates_.empty() ? 0 : seconds_since(first_published_);
+  return last_value_ ? std::optional(view_of(*last_value_, Viewer::display)) : std::nullopt;
+}
+
+std::optional<v1::Cue> RunLog::current_cue() const {
+  const std::lock_guard lock(mutex_);
+  const std::size_t cue = clock_.current();
+  if (status_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED || clock_.due(cue) > Clock::now())
+    return std::nullopt;
+  return clock_.cue(cue);
+}
+
+std::vector<v1::Block> RunLog::markers() const {
+  const std::lock_guard lock(mutex_);
+  return markers_;
+}
+
+std::optional<double> RunLog::age_s(std::optional<std::uint32_t> volume) const {
+  const std::lock_guard lock(mutex_);
+  const std::size_t place = volume ? *volume : updates_.size() - 1;
+  return place < updates_.size() ? std::optional(seconds_since(updates_[place].second))
+                                 : std::nullopt;
 }
 
 bool RunLog::add_marker(const v1::Block& marker, bool is_timed) {

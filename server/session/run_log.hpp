@@ -26,6 +26,12 @@ class RunLog {
     std::optional<std::size_t> cue;
   };
 
+  enum class Viewer : std::uint8_t { display, operator_console };
+  struct Published {
+    v1::VolumeUpdate update;
+    double age_s = 0;
+  };
+
   /// `identity` is empty outside a study.
   RunLog(v1::RunStarted started, const v1::RunIdentity& identity, bool sends_cues);
 
@@ -51,10 +57,20 @@ class RunLog {
   [[nodiscard]] std::optional<v1::DisplayMessage> wait_for(Position& position,
                                                            Clock::time_point deadline) const;
 
+  /// From `first` on, and at most `count`.
+  [[nodiscard]] std::vector<Published> updates(std::size_t first, std::size_t count,
+                                               Viewer viewer) const;
+  /// The latest update that had a feedback value, as a display sees it.
+  [[nodiscard]] std::optional<Published> last_value() const;
+  [[nodiscard]] std::optional<v1::Cue> current_cue() const;
+  [[nodiscard]] std::vector<v1::Block> markers() const;
+  /// Since that volume's update; by default the latest's. Nothing if there is none.
+  [[nodiscard]] std::optional<double> age_s(std::optional<std::uint32_t> volume = {}) const;
+
   /// Starts its clock, and returns the pulse's time. Nothing if it has started already.
   std::optional<std::int64_t> trigger(double age_s);
   [[nodiscard]] std::optional<double> since_trigger_s() const;
-  [[nodiscard]] double since_first_volume_s() const;
+
   /// Returns false if it repeats an earlier marker, and throws if it comes before one.
   bool add_marker(const v1::Block& marker, bool is_timed);
   /// Returns false if a display has acknowledged that volume already.
@@ -76,6 +92,7 @@ class RunLog {
   [[nodiscard]] std::optional<Seconds> time_without_sender() const;
 
  private:
+  [[nodiscard]] Published view_of(std::size_t volume, Viewer viewer) const;
   v1::RunStarted started_;
   RunInfo info_;
 
@@ -83,10 +100,10 @@ class RunLog {
   mutable std::condition_variable published_;
   mutable std::condition_variable acknowledged_;
   /// Serialised, which takes a quarter of the memory.
-  std::deque<std::string> updates_;
+  std::deque<std::pair<std::string, Clock::time_point>> updates_;
   v1::RunStatus status_;
   RunClock clock_;
-  Clock::time_point first_published_;
+  std::optional<std::uint32_t> last_value_;
   std::vector<v1::Block> markers_;
   std::set<std::uint32_t> shown_;
   /// Its key is the sender's, and empty before the scan.

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "store/study/names.hpp"
+
 namespace boldloop {
 
 std::string RunWatch::at_start(const RunLog& run) const {
@@ -49,6 +51,20 @@ std::string RunWatch::after(const v1::VolumeUpdate& update, const RunLog& run,
     has_checked_trigger_ = true;
     return check_trigger(update.volume(), run, received);
   }
+  const v1::Protocol& protocol = run.started().protocol();
+  constexpr double kLongestWithoutMarkerS = 60;
+  if (protocol.by_markers() &&
+      update.volume() == std::lround(kLongestWithoutMarkerS / study_->repetition_time_s()) &&
+      run.markers().empty()) {
+    return "no marker has come, so all of the run is rest. Check the display.";
+  }
+  if (const v1::Condition* condition =
+          update.feedback().status() == v1::STATUS_NO_BASELINE
+              ? find_named(study_->conditions(), update.feedback().condition())
+              : nullptr;
+      condition != nullptr && condition->role() == v1::Condition::ROLE_REGULATE) {
+    return "there is no baseline, so a regulation goes without feedback until the next rest.";
+  }
   const bool follows =
       std::abs(update.measurement().quality().motion_correlation()) > kStrongCorrelation;
   correlated_volumes_ = follows ? correlated_volumes_ + 1 : 0;
@@ -58,6 +74,11 @@ std::string RunWatch::after(const v1::VolumeUpdate& update, const RunLog& run,
 }
 
 std::string RunWatch::at_end(const v1::RunStatus& run) {
+  if (run.identity().kind() == v1::Protocol::KIND_FEEDBACK && run.feedback_values() == 0 &&
+      !run.has_refusal()) {
+    return "it ended without a single feedback value. It counts, unless you set it aside with "
+           "`session abort` or `session repeat`.";
+  }
   if (run.volumes() >= run.planned_volumes()) return {};
   return fmt::format(
       "it ended after {} of {} volumes. It counts, unless you set it aside with `session abort` or "

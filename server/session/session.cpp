@@ -54,9 +54,9 @@ v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run)
   if (!opened.model_hash().empty()) return started;
   *started.mutable_protocol() = protocol_of(study, run.plan.identity());
   *started.mutable_conditions() = study.conditions();
-  // Which signal the control arm gets is no secret, but a display has no need of it.
-  for (v1::Condition& condition : *started.mutable_conditions()) condition.clear_control();
+
   started.set_lead_s(study.dummy_triggers() * study.repetition_time_s());
+  started.set_dummy_volumes(study.dummy_volumes());
   started.set_intermittent(study.feedback().intermittent());
   if (opened.blinded() || !has_signals(run.plan.identity().kind())) return started;
   for (const v1::Signal& signal : study.signals()) started.add_signals(signal.name());
@@ -83,7 +83,7 @@ Session::Session(std::string id, const SessionSettings& settings, std::unique_pt
 
 void Session::run() {
   Recorder recorder(opened_, settings_->model, seal_, journal_, archiver_.get(), visit_.get());
-  Conductor conductor(opened_, *settings_, recorder);
+  Conductor conductor(opened_, *settings_, recorder, view_);
   auto last_active = Clock::now();
   while (!queue_.drained()) {
     if (auto input = queue_.pop(Clock::now() + kTimeoutCheck)) {
@@ -120,6 +120,13 @@ std::shared_ptr<RunLog> Session::find_run(const std::string& run) const {
   const std::lock_guard lock(runs_mutex_);
   const auto found =
       std::ranges::find_if(runs_, [&](const auto& log) { return log->is_named(run); });
+  return found == runs_.end() ? nullptr : *found;
+}
+
+std::shared_ptr<RunLog> Session::find_run(std::uint32_t ordinal) const {
+  const std::lock_guard lock(runs_mutex_);
+  const auto found =
+      std::ranges::find(runs_, ordinal, [](const auto& log) { return log->started().ordinal(); });
   return found == runs_.end() ? nullptr : *found;
 }
 
@@ -186,7 +193,8 @@ void Session::remember(const std::shared_ptr<RunLog>& run) {
   runs_.push_back(run);
 }
 
-std::shared_ptr<RunLog> Session::plan_run(const std::string& protocol) {
+std::shared_ptr<RunLog> Session::plan_run(const std::string& protocol,
+                                          const std::string& override_reason) {
   const std::lock_guard starting(start_mutex_);
   if (const auto current = current_run()) {
     throw Conflict(
@@ -194,7 +202,7 @@ std::shared_ptr<RunLog> Session::plan_run(const std::string& protocol) {
         current->started().ordinal(),
         current->awaits_scan() ? "started already, and waits for the scanner" : "still going");
   }
-  PreparedRun prepared = visit().prepare(protocol);
+  PreparedRun prepared = visit().prepare(protocol, override_reason);
   const std::string run_id =
       fmt::format("{}-{}", run_count_ + 1, prepared.plan.identity().protocol());
   const auto run = add_run(run_id, std::move(prepared), opened_.settings().repetition_time_s());
@@ -264,7 +272,8 @@ v1::SessionStatus Session::status() const {
   status.set_blinded(opened_.blinded());
   if (archiver_) status.set_export_failure(archiver_->failure());
   if (visit_) {
-    for (v1::SourceStatus& source : visit_->sources().status()) status.add_sources()->Swap(&source);
+    visit_->sources().describe(status);
+    status.set_has_go_ahead(visit_->has_go_ahead());
   }
   const std::lock_guard lock(runs_mutex_);
   for (const auto& run : runs_) *status.add_runs() = run->status();

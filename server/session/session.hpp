@@ -26,12 +26,14 @@ class Session {
   [[nodiscard]] const std::string& id() const { return opened_.session(); }
   [[nodiscard]] const v1::SessionOpened& opened() const { return opened_; }
   [[nodiscard]] const Path& folder() const { return folder_; }
+  [[nodiscard]] const LiveView& view() const { return view_; }
   [[nodiscard]] bool is_open() const { return open_; }
   /// The token of the scanner study that its runs came from; nothing before the first.
   [[nodiscard]] std::optional<std::string> study() const;
   [[nodiscard]] v1::SessionStatus status() const;
   /// Null if it has no such run, or no longer remembers it.
   [[nodiscard]] std::shared_ptr<RunLog> find_run(const std::string& run) const;
+  [[nodiscard]] std::shared_ptr<RunLog> find_run(std::uint32_t ordinal) const;
   [[nodiscard]] std::shared_ptr<RunLog> last_run() const;
   /// Null between runs.
   [[nodiscard]] std::shared_ptr<RunLog> current_run() const;
@@ -45,7 +47,7 @@ class Session {
   [[nodiscard]] Archiver& archiver() const;
 
   /// The operator's start. Throws if a run is going, or the protocol lacks something.
-  std::shared_ptr<RunLog> plan_run(const std::string& protocol);
+  std::shared_ptr<RunLog> plan_run(const std::string& protocol, const std::string& override_reason);
   /// The scanner's. Returns the existing run if `start` repeats one. Null if the session has
   /// closed.
   std::shared_ptr<RunLog> start_scan(v1::RunStart start, const RunInfo& info);
@@ -74,6 +76,7 @@ class Session {
   std::unique_ptr<Archiver> archiver_;
   std::unique_ptr<Trainer> trainer_;
   JournalWriter journal_;
+  LiveView view_;
   BoundedQueue<SessionInput> queue_;
   std::atomic<bool> open_ = true;
   /// Keeps the queue's runs in the order of their ordinals.

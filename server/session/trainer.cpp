@@ -1,16 +1,15 @@
 #include "session/trainer.hpp"
 
-#include <csignal>
-#include <future>
-#include <set>
-
 #include <fmt/format.h>
 
 #include "base/conflict.hpp"
-#include "base/text.hpp"
+#include "base/log.hpp"
 #include "imaging/masks.hpp"
 #include "imaging/nifti_writer.hpp"
+#include "offline/maps/map_files.hpp"
+#include "store/json_message.hpp"
 #include "study/bids_export.hpp"
+#include "study/region_model.hpp"
 
 namespace boldloop {
 namespace {
@@ -58,65 +57,91 @@ std::vector<v1::RunIdentity> Trainer::choose_runs(const v1::TrainModelRequest& r
   return chosen;
 }
 
-void Trainer::run(const std::vector<std::string>& command, const Path& log) {
-  yield_to_live_work();
-  ChildProcess child(command, log);
-  const auto watch = [&](const ChildProcess* running) {
-    const std::lock_guard lock(child_mutex_);
-    child_ = running;
-    if (cancelled_) child.send_signal(SIGKILL);
-    return !cancelled_;
-  };
-  watch(&child);
-  while (child.read_line()) continue;
-  if (!watch(nullptr)) throw Conflict("the session closed during training.");
-  if (const int code = child.wait(); code != 0) {
-    const std::string said = read_file(log, 16 * kMegabyte);
-    const std::size_t error = said.rfind("error: ");
-    throw Conflict("training failed: {}", error == std::string::npos
-                                              ? fmt::format("it ended with code {}.", code)
-                                              : trimmed(said.substr(error + 7)));
+std::unique_lock<std::mutex> Trainer::take_turn() {
+  std::unique_lock turn(turn_, std::try_to_lock);
+  if (!turn) throw Conflict("the session is training or mapping already. Wait for that.");
+  return turn;
+}
+
+void Trainer::add_scores(std::vector<std::string> options, v1::SourceStatus& facts) {
+  options.insert(options.begin(), {"evaluate", "--json"});
+  try {
+    const Json scores = Json::parse(job_.run(options));
+    facts.set_validation_accuracy(scores.at("balanced_accuracy"));
+    facts.set_p_value(scores.at("p_value"));
+    if (!scores.contains("motion_only")) return;
+    facts.set_motion_accuracy(scores["motion_only"].at("balanced_accuracy"));
+    facts.set_motion_p_value(scores["motion_only"].at("p_value"));
+  } catch (
+      const Conflict& failure) {  // Runs can be enough to train on, and too few to hold any out.
+    log::warning("the model has no held-out score: {}", failure.what());
   }
 }
 
 v1::SourceStatus Trainer::train(const v1::TrainModelRequest& request) {
-  const std::unique_lock alone(one_at_a_time_, std::try_to_lock);
-  if (!alone) throw Conflict("the session is training already. Wait for that.");
+  const auto turn = take_turn();
   OwnSources& sources = visit_->sources();
   const v1::Source& source = sources.find(request.model());
   if (source.is_region())
     throw Error("'{}' is a region, not a model. Give it a mask with `session use`.", source.name());
 
   const TemporaryFolder folder;
-  std::vector<std::string> command{
-      own_program(),
-      "train",
-      "--output",
-      folder / "model",
-      "--label-column=class",
-      "--with-feedback",
-      "--classifier=" + source.classifier(),
+  std::vector<std::string> options{
+      "--label-column=class", "--with-feedback", "--classifier=" + source.classifier(),
       fmt::format("--label-delay={}", visit_->study().file.settings.feedback().delay_s())};
   if (!source.classes().empty())
-    command.push_back(fmt::format("--classes={}", fmt::join(source.classes(), ",")));
+    options.push_back(fmt::format("--classes={}", fmt::join(source.classes(), ",")));
   if (!source.within().empty())
-    command.push_back(
+    options.push_back(
         mask_option(*sources.load(sources.find(source.within())), folder, source.within()));
   std::vector<std::string> titles;
   for (const v1::RunIdentity& run : choose_runs(request)) {
-    command.push_back(bold_path(visit_->study().folder, run));
+    options.push_back(bold_path(visit_->study().folder, run));
     titles.push_back(run_title(run));
   }
-  // On a thread of its own, whose priority cannot be raised again.
-  std::async(std::launch::async, [&] { run(command, folder / "log"); }).get();
-  return sources.use(source, read_model(folder / "model"),
-                     fmt::format("trained on {}", fmt::join(titles, "; ")));
+  std::vector<std::string> training{"train", "--output", folder / "model"};
+  training.insert(training.end(), options.begin(), options.end());
+  job_.run(training);
+  v1::SourceStatus facts = with_origin(fmt::format("trained on {}", fmt::join(titles, "; ")));
+  add_scores(options, facts);
+  return sources.use(source, read_model(folder / "model"), facts);
 }
 
-void Trainer::cancel() {
-  const std::lock_guard lock(child_mutex_);
-  cancelled_ = true;
-  if (child_ != nullptr) child_->send_signal(SIGKILL);
+v1::MapRunsResponse Trainer::map(const std::string& contrast) {
+  const auto turn = take_turn();
+  auto made = std::make_unique<Map>();
+  made->contrast = contrast;
+  std::vector<std::string> command{"map", "--json", "--contrast=" + contrast, "--output",
+                                   made->folder / "map.nii"};
+  for (const v1::RunIdentity& run : choose_runs({})) {
+    command.push_back(bold_path(visit_->study().folder, run));
+    if (made->reference.empty()) made->reference = command.back();
+  }
+  const Json summary = Json::parse(job_.run(command));
+  v1::MapRunsResponse response;
+  for (const Json& found : summary.at("clusters")) {
+    v1::MapRunsResponse::Cluster& cluster = *response.add_clusters();
+    cluster.set_voxels(found.at("voxels"));
+    cluster.set_peak(found.at("peak"));
+    for (const double mm : found.at("peak_mm")) cluster.add_peak_mm(mm);
+  }
+  response.set_picture(read_file(MapFiles(made->folder / "map.nii", 0).picture, 16 * kMegabyte));
+  made->clusters = response.clusters_size();
+  map_ = std::move(made);
+  return response;
+}
+
+v1::SourceStatus Trainer::use_clusters(const v1::Source& region,
+                                       const std::set<std::uint32_t>& clusters) {
+  const auto turn = take_turn();
+  if (!map_ || *clusters.begin() == 0 || *clusters.rbegin() > map_->clusters)
+    throw Conflict("the session's latest map has no such cluster. Map the localiser first.");
+  const Path mask = fmt::format("{}:{}", MapFiles(map_->folder / "map.nii", 0).mask.string(),
+                                fmt::join(clusters, ","));
+  return visit_->sources().use(
+      region, make_region({mask, map_->reference}),
+      with_origin(
+          fmt::format("cluster {} of the map {:?}", fmt::join(clusters, " and "), map_->contrast)));
 }
 
 }  // namespace boldloop

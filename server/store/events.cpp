@@ -25,7 +25,7 @@ std::vector<Event> read_events(const Path& path, const std::string& label_column
   std::vector<Event> events;
   for (const Table::Row& row : table.rows()) {
     events.push_back(
-        {table.number(row, onset), table.number(row, duration), Table::text(row, label)});
+        {table.number(row, onset), table.number(row, duration), Table::text(row, label), row.line});
     if (const auto value = numeric ? table.number(row, label) : std::nullopt)
       events.back().label = fmt::to_string(*value);
     if (events.back().duration_s.value_or(0) < 0) {

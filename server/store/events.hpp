@@ -13,6 +13,7 @@ struct Event {
   std::optional<double> onset_s;
   std::optional<double> duration_s;
   std::optional<std::string> label;
+  std::size_t line = 0;
 };
 
 /// With `numeric`, labels must be numbers, and come back as `parse_number` reads them.

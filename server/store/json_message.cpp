@@ -17,6 +17,17 @@ Json to_json(const google::protobuf::Message& message) {
   return Json::parse(text);
 }
 
+void from_json(const std::string& text, google::protobuf::Message& message) {
+  const auto status = google::protobuf::util::JsonStringToMessage(text, &message);
+  if (!status.ok())
+    throw Error("not a {}: {:.200}", message.GetDescriptor()->name(),
+                std::string(status.message()));
+}
+
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -22,6 +22,8 @@ void count_update(v1::RunStatus& run, const v1::VolumeUpdate& update) {
   if (measurement.has_refusal()) *run.mutable_refusal() = measurement.refusal();
   if (update.feedback().status() == v1::STATUS_OK)
     run.set_feedback_values(run.feedback_values() + 1);
+  if (measurement.status() == v1::STATUS_MISSING)
+    run.set_missing_volumes(run.missing_volumes() + 1);
   if (measurement.high_motion()) run.set_high_motion_volumes(run.high_motion_volumes() + 1);
   if (measurement.has_quality()) *run.mutable_quality() = measurement.quality();
   if (measurement.motion().has_framewise_displacement_mm()) {

@@ -9,9 +9,13 @@ namespace boldloop {
 
 inline constexpr const char* kDefaultGrpcAddress = "127.0.0.1:50051";
 
+inline constexpr const char* kDefaultHttpAddress = "127.0.0.1:8750";
+
 /// The daemon's settings; config/site.toml explains each.
 struct SiteConfig {
   std::string grpc = kDefaultGrpcAddress;
+  /// If empty: the default beside the default `grpc`, and else a free port.
+  std::string http;
   Path data_dir = "boldloop-data";
   Path model;
   Path study;

@@ -86,20 +86,23 @@ int Allocation::rank_of(const std::string& participant) const {
 }
 
 void Allocation::check(const v1::Study& study) const {
-  if (message_.arms().empty() ||
-      std::ranges::is_permutation(message_.arms(), study.arms(),
-                                  [](const v1::Arm& a, const v1::Arm& b) {
-                                    return google::protobuf::util::MessageDifferencer::Equals(a, b);
-                                  }))
+  if (message_.arms().empty()) return;
+  const auto is_same = [](const v1::Arm& a, const v1::Arm& b) {
+    return google::protobuf::util::MessageDifferencer::Equals(a, b);
+  };
+  if (std::ranges::is_permutation(message_.arms(), study.arms(), is_same) &&
+      message_.block_size() == study.block_size() && message_.blind() == study.blind())
     return;
   throw Error(
-      "the study's [arms] are not those that were allocated. Restore them from study/versions in "
-      "the data folder, or start a new study with another --data-dir.");
+      "the study's [arms] or [allocation] are not those that were allocated. Restore them from "
+      "study/versions in the data folder, or start a new study with another --data-dir.");
 }
 
 void Allocation::add(const v1::Study& study, const std::vector<std::string>& labels) {
   check(study);
   if (message_.arms().empty()) *message_.mutable_arms() = study.arms();
+  message_.set_block_size(study.block_size());
+  message_.set_blind(study.blind());
   for (const std::string& label : labels) {
     if (const auto known = find_participant(participants(), label)) {
       throw Error("the participant {} is allocated already, or listed twice. Nobody was added.",
@@ -130,6 +133,7 @@ void allocate(const StudyFolder& folder, const StudyFile& study,
     throw Error("the study has no [arms], so it needs no allocation.");
   std::vector<std::string> labels;
   std::ranges::transform(typed, std::back_inserter(labels), participant_label);
+  Allocation(folder, folder.own_seal()).check(study.settings);
   folder.adopt(study);
   const File lock = open_file(folder / "name", "r");  // Two at once would lose one's people.
   ::flock(fileno(lock.get()), LOCK_EX);

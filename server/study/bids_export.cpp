@@ -85,6 +85,10 @@ Path BidsExport::table_path(const Path& bold, const char* name) const {
 }
 
 std::vector<Path> BidsExport::update(bool unfinished) {
+  if (const auto seal = session_.is_blinded() ? folder_.open_seal() : std::nullopt) {
+    session_ = SessionRecord(session_.folder() / kJournalFileName, seal);
+    for (Written& written : written_) written.revision = 0;
+  }
   session_.catch_up();
   written_.resize(session_.runs().size());
   std::vector<Path> paths;

@@ -22,17 +22,30 @@ v1::OwnSource& entry_of(v1::Participant& person, const std::string& name) {
   return *entry;
 }
 
+v1::SourceStatus& present_of(v1::OwnSource& own) {
+  const auto found = std::ranges::find(*own.mutable_known(), own.hash(), &v1::SourceStatus::hash);
+  return found == own.known().end() ? *own.add_known() : *found;
+}
+
+void judge(const ModelFile& file, v1::SourceStatus& status) {
+  constexpr double kSignificant = 0.05;
+  // For a score that chose the settings, and so has no p.
+  constexpr double kClearLead = 0.15;
+  const std::size_t classes = file.model->classes.size();
+  if (classes > 0) status.set_chance(1 / static_cast<double>(classes));
+  if (!status.has_p_value() && !file.provenance.validation().empty())
+    status.set_validation_accuracy(file.provenance.validation_accuracy());
+  status.set_is_above_chance(status.is_region() ||
+                             (status.has_p_value()
+                                  ? status.p_value() < kSignificant
+                                  : status.validation_accuracy() > status.chance() + kClearLead));
+}
+
 }  // namespace
 
-v1::SourceStatus status_of(const v1::Source& source, const ModelFile& file) {
+v1::SourceStatus with_origin(const std::string& origin) {
   v1::SourceStatus status;
-  status.set_name(source.name());
-  status.set_is_region(source.is_region());
-  status.set_hash(file.hash);
-  if (!file.model->classes.empty() && !file.provenance.validation().empty()) {
-    status.set_validation_accuracy(file.provenance.validation_accuracy());
-    status.set_chance(1 / static_cast<double>(file.model->classes.size()));
-  }
+  status.set_origin(origin);
   return status;
 }
 
@@ -71,7 +84,8 @@ std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {
     const auto file = std::make_shared<ModelFile>(source.is_region() ? make_region(files)
                                                                      : read_model(files.file));
     about(files.file.string(), [&] {
-      use(source, *file, fmt::format("from the study file's {:?}", files.file.filename().string()));
+      use(source, *file,
+          with_origin(fmt::format("from the study file's {:?}", files.file.filename().string())));
     });
     return file;
   }
@@ -107,23 +121,64 @@ void OwnSources::check_owner(const ModelFile& file) const {
 }
 
 v1::SourceStatus OwnSources::use(const v1::Source& source, const ModelFile& file,
-                                 const std::string& origin) {
+                                 v1::SourceStatus facts) {
   require_usable(*file.model);
   check_owner(file);
   check_source(study_->file.settings, source, file);
   const std::string given = study_files_hash(source);
   const std::string text = fmt::format("The {} '{}' is now {:.12}, {}.", kind_of(source),
-                                       source.name(), file.hash, origin);
+                                       source.name(), file.hash, facts.origin());
+  facts.set_name(source.name());
+  facts.set_is_region(source.is_region());
+  facts.set_hash(file.hash);
+  judge(file, facts);
   study_->roster.store(file);
   study_->roster.change(participant_, [&](v1::Participant& person) {
     v1::OwnSource& own = entry_of(person, source.name());
     own.set_hash(file.hash);
     own.set_study_files(given);
+    // What is known of it from before, such as a failed test, stays.
+    if (v1::SourceStatus& known = present_of(own); known.hash().empty()) known = facts;
     return text;
   });
   study_->roster.save(participant_);
   log::info("participant {}: {}", participant_, text);
-  return status_of(source, file);
+  ++changes_;
+  return status(source);
+}
+
+v1::SourceStatus OwnSources::use_again(const v1::Source& source, const std::string& hash) {
+  v1::Participant person = study_->roster.get(participant_);
+  if (std::ranges::count(entry_of(person, source.name()).known(), hash, &v1::SourceStatus::hash) ==
+      0) {
+    throw Conflict("participant {} has had no {} '{}' with that hash.", participant_,
+                   kind_of(source), source.name());
+  }
+  return use(source, *study_->roster.model(hash), with_origin("as once before"));
+}
+
+void OwnSources::require_above_chance(const v1::Source& source, const std::string& reason) {
+  const v1::SourceStatus model = status(source);
+  if (model.is_above_chance() || !model.override_reason().empty()) return;
+  if (reason.empty()) {
+    throw Conflict(
+        "the model '{}' is not known to be above chance ({}). Train it on more runs, or go on "
+        "regardless with --override REASON.",
+        source.name(),
+        model.has_validation_accuracy() ? fmt::format("it scores {:.2f}, and chance is {:.2f}",
+                                                      model.validation_accuracy(), model.chance())
+                                        : "it has no score");
+  }
+  check_reason(reason);
+  const std::string text =
+      fmt::format("The model '{}' ({:.12}) is not above chance, and is used regardless: {:?}",
+                  source.name(), model.hash(), reason);
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    present_of(entry_of(person, source.name())).set_override_reason(reason);
+    return text;
+  });
+  study_->roster.save(participant_);
+  log::warning("participant {}: {}", participant_, text);
 }
 
 void OwnSources::adapt(const std::string& name, const ModelFile& file,
@@ -138,22 +193,27 @@ void OwnSources::adapt(const std::string& name, const ModelFile& file,
   study_->roster.change(participant_, [&](v1::Participant& person) -> std::string {
     v1::OwnSource& own = entry_of(person, name);
     if (own.hash() != file.hash) return {};
+    present_of(own).set_hash(adapted.hash);
     own.set_hash(adapted.hash);
     return fmt::format("'{}' is now {:.12}, which is {:.12} with its warp into this head.", name,
                        adapted.hash, file.hash);
   });
 }
 
-std::vector<v1::SourceStatus> OwnSources::status() const {
+v1::SourceStatus OwnSources::status(const v1::Source& source) const {
   v1::Participant person = study_->roster.get(participant_);
-  std::vector<v1::SourceStatus> all;
-  for (const v1::Source& source : study_->file.settings.sources()) {
-    v1::SourceStatus& one = all.emplace_back();
-    one.set_name(source.name());
-    one.set_is_region(source.is_region());
-    one.set_hash(entry_of(person, source.name()).hash());
-  }
-  return all;
+  v1::SourceStatus present = present_of(entry_of(person, source.name()));
+  present.set_name(source.name());
+  present.set_is_region(source.is_region());
+  return present;
+}
+
+void OwnSources::describe(v1::SessionStatus& session) const {
+  for (const v1::Source& source : study_->file.settings.sources())
+    *session.add_sources() = status(source);
+  const v1::Participant person = study_->roster.get(participant_);
+  for (const v1::OwnSource& own : person.sources())
+    session.mutable_choices()->MergeFrom(own.known());
 }
 
 }  // namespace boldloop

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "study/study.hpp"
 
 namespace boldloop {
@@ -14,13 +16,21 @@ class OwnSources {
   [[nodiscard]] const v1::Source& find(const std::string& name) const;
   /// The one that they have, or the study file's if that is new or has changed. Throws if neither.
   std::shared_ptr<const ModelFile> load(const v1::Source& source);
-  /// `origin` goes into their log. Throws if it is another participant's, or does not fit the
-  /// study.
-  v1::SourceStatus use(const v1::Source& source, const ModelFile& file, const std::string& origin);
+  /// `facts` has its origin, and any held-out scores. Throws if it is another participant's, or
+  /// does not fit the study.
+  v1::SourceStatus use(const v1::Source& source, const ModelFile& file, v1::SourceStatus facts);
+  /// The same for one that they have had.
+  v1::SourceStatus use_again(const v1::Source& source, const std::string& hash);
+  /// Throws if their model is not above chance, unless it has an override or `reason` gives one.
+  void require_above_chance(const v1::Source& source, const std::string& reason);
   /// Keeps a template's warp into their head, so that later days need only a rigid registration.
   void adapt(const std::string& name, const ModelFile& file,
              const std::shared_ptr<const Adaptation>& adaptation, const Acquisition& acquisition);
-  [[nodiscard]] std::vector<v1::SourceStatus> status() const;
+  [[nodiscard]] v1::SourceStatus status(const v1::Source& source) const;
+  /// Sets `sources` and `choices`.
+  void describe(v1::SessionStatus& session) const;
+  /// How often one has been replaced during this object's life.
+  [[nodiscard]] int changes() const { return changes_; }
 
  private:
   void check_owner(const ModelFile& file) const;
@@ -29,8 +39,10 @@ class OwnSources {
 
   Study* study_;
   std::string participant_;
+  std::atomic<int> changes_ = 0;
 };
 
-v1::SourceStatus status_of(const v1::Source& source, const ModelFile& file);
+/// For `use`.
+v1::SourceStatus with_origin(const std::string& origin);
 
 }  // namespace boldloop

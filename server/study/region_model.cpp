@@ -31,15 +31,7 @@ ModelSpace scan_space(const Path& path, const Path& mask_path) {
   return space;
 }
 
-}  // namespace
-
-ModelFile make_region(const SourceFiles& files) {
-  const bool in_template = !files.template_image.empty();
-  ModelSpace space =
-      in_template ? template_space(files.template_image) : scan_space(files.reference, files.file);
-  const PlacedMask placed =
-      place_masks(space, {.file = (in_template ? "template:" : "native:") + files.file.string()})
-          .front();
+ModelFile mean_of(ModelSpace space, v1::Provenance provenance) {
   const auto count = std::ssize(space.mask);
   Model model{.space = std::make_shared<ModelSpace>(std::move(space)),
               .selected = Indices(count),
@@ -52,15 +44,29 @@ ModelFile make_region(const SourceFiles& files) {
               .target_range = {0, 1}};
   std::iota(model.selected.begin(), model.selected.end(), 0);
 
-  v1::Provenance provenance;
   provenance.set_classifier(kRegionKind);
+  return make_model_file(model, provenance);
+}
+
+}  // namespace
+
+ModelFile make_region(const SourceFiles& files) {
+  const bool in_template = !files.template_image.empty();
+  ModelSpace space =
+      in_template ? template_space(files.template_image) : scan_space(files.reference, files.file);
+  const PlacedMask placed =
+      place_masks(space, {.file = (in_template ? "template:" : "native:") + files.file.string()})
+          .front();
+  v1::Provenance provenance;
   if (is_nifti_name(files.reference))
     provenance.add_runs()->set_file_name(files.reference.filename());
   v1::MaskReport& report = *provenance.add_masks();
   report.set_name(placed.name);
-  report.set_voxels(count);
+  report.set_voxels(space.mask.size());
   report.set_coverage(placed.coverage);
-  return make_model_file(model, provenance);
+  return mean_of(std::move(space), provenance);
 }
+
+ModelFile make_head(const Image& scan) { return mean_of({.reference = scan, .mask = {0}}, {}); }
 
 }  // namespace boldloop

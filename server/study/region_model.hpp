@@ -9,4 +9,7 @@ namespace boldloop {
 /// mask was drawn on. So a region reaches each session as weights do.
 ModelFile make_region(const SourceFiles& files);
 
+/// The region of one voxel that stands for a participant's head.
+ModelFile make_head(const Image& scan);
+
 }  // namespace boldloop

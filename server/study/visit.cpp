@@ -2,19 +2,14 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include "base/clock.hpp"
+#include "base/conflict.hpp"
+#include "base/log.hpp"
 #include "store/study/names.hpp"
 #include "study/donors.hpp"
+#include "study/region_model.hpp"
 
 namespace boldloop {
-namespace {
-
-bool is_read(const v1::Source& source, const v1::Study& study) {
-  return std::ranges::any_of(study.signals(), [&](const v1::Signal& signal) {
-    return std::ranges::count(signal.sources(), source.name()) > 0;
-  });
-}
-
-}  // namespace
 
 std::string run_title(const v1::RunIdentity& run) {
   return fmt::format("visit {}, {} {}", run.visit(), run.protocol(), run.number());
@@ -39,9 +34,20 @@ Visit::Visit(Study& study, const std::string& participant, std::uint32_t number)
   if (number_ > next)
     throw Error("participant {} is due for visit {}, so there can be no visit {} yet.",
                 participant_, next, number_);
+  constexpr double kLongestPauseS = 8 * 3600;
+  if (const v1::Participant person = study.roster.get(participant_);
+      number_ == 0 && person.is_mid_visit() && person.visit() < next &&
+      static_cast<double>(unix_now_ns() - person.changes().rbegin()->unix_ns()) / 1e9 <
+          kLongestPauseS) {
+    throw Conflict(
+        "participant {0}'s visit {1} was interrupted, not closed. Go on with it with --visit {1}, "
+        "or begin the next with --visit {2}.",
+        participant_, person.visit(), next);
+  }
   if (number_ == 0) number_ = next;
   study.roster.change(participant_, [&](v1::Participant& person) {
     person.set_visit(number_);
+    person.set_is_mid_visit(true);
     return fmt::format("Visit {} {}.", number_, number_ == next ? "opens" : "opens again");
   });
   save();
@@ -67,7 +73,18 @@ void Visit::add_ranges(v1::RunPlan& plan) const {
   }
 }
 
-PreparedRun Visit::prepare(const std::string& protocol_name) {
+std::vector<const v1::Source*> Visit::needed_sources() const {
+  std::vector<const v1::Source*> needed;
+  for (const v1::Source& source : study_->file.settings.sources()) {
+    const auto reads_it = [&](const v1::Signal& signal) {
+      return std::ranges::count(signal.sources(), source.name()) > 0;
+    };
+    if (std::ranges::any_of(study_->file.settings.signals(), reads_it)) needed.push_back(&source);
+  }
+  return needed;
+}
+
+PreparedRun Visit::prepare(const std::string& protocol_name, const std::string& override_reason) {
   const v1::Study& settings = study_->file.settings;
   const v1::Protocol* const protocol = find_named(settings.protocols(), protocol_name);
   if (protocol == nullptr)
@@ -85,17 +102,28 @@ PreparedRun Visit::prepare(const std::string& protocol_name) {
     if (earlier.visit() == number_ && earlier.protocol() == protocol->name())
       identity.set_number(std::max(identity.number(), earlier.number() + 1));
   }
-  if (!has_signals(protocol->kind())) return run;
-
-  for (const v1::Source& source : settings.sources()) {
-    if (is_read(source, settings))
-      *run.plan.add_sources() = status_of(source, *run.models.emplace_back(sources_.load(source)));
+  if (!has_signals(protocol->kind())) {
+    const std::string head = study_->roster.get(participant_).head();
+    if (head.empty()) return run;
+    run.models.push_back(study_->roster.model(head));
+    v1::SourceStatus& check = *run.plan.add_sources() = with_origin("as first scanned");
+    check.set_name("their head");
+    check.set_is_region(true);
+    check.set_hash(head);
+    return run;
   }
+
+  const bool gives_feedback = protocol->kind() == v1::Protocol::KIND_FEEDBACK;
+  for (const v1::Source* source : needed_sources()) {
+    const auto& file = run.models.emplace_back(sources_.load(*source));
+    if (gives_feedback) sources_.require_above_chance(*source, override_reason);
+    (*run.plan.add_sources() = sources_.status(*source)).set_hash(file->hash);
+  }
+  if (gives_feedback) approved_changes_ = sources_.changes();
   add_ranges(run.plan);
   const Allocation allocation = study_->allocation();
   *run.plan.mutable_arm() = allocation.arm_of(participant_);
-  if (protocol->kind() == v1::Protocol::KIND_FEEDBACK)
-    choose_donor(settings, allocation, study_->roster.all(), run.plan);
+  if (gives_feedback) choose_donor(settings, allocation, study_->roster.all(), run.plan);
   return run;
 }
 
@@ -107,6 +135,24 @@ void Visit::keep(const v1::KeptRun& run) {
   });
 }
 
+void Visit::remember_head(const Image& scan) {
+  if (!study_->roster.get(participant_).head().empty()) return;
+  const ModelFile head = make_head(scan);
+  study_->roster.store(head);
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    person.set_head(head.hash);
+    return "";
+  });
+}
+
+void Visit::close() {
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    person.set_is_mid_visit(false);
+    return fmt::format("Visit {} closes.", number_);
+  });
+  save();
+}
+
 void Visit::set_aside(const std::string& session, std::uint32_t ordinal,
                       const std::string& reason) {
   study_->roster.change(participant_, [&](v1::Participant& person) {
@@ -114,7 +160,19 @@ void Visit::set_aside(const std::string& session, std::uint32_t ordinal,
     const auto found = std::ranges::find_if(kept, [&](const v1::KeptRun& run) {
       return run.session() == session && run.ordinal() == ordinal;
     });
-    if (found != kept.end()) kept.erase(found);
+    if (found != kept.end()) {
+      for (const v1::OwnSource& own : person.sources()) {
+        const auto present = std::ranges::find(own.known(), own.hash(), &v1::SourceStatus::hash);
+        if (present != own.known().end() &&
+            (present->origin() + ';').find(run_title(found->identity()) + ';') !=
+                std::string::npos) {
+          log::warning("participant {}: the model '{}' was trained on that run. Train it again.",
+                       participant_, own.name());
+        }
+      }
+      kept.erase(found);
+    }
+    if (kept.empty()) person.clear_head();  // It may have been somebody else's.
     return fmt::format("Set aside run {} of session {}: {:?}", ordinal, session, reason);
   });
 }

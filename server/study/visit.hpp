@@ -18,7 +18,8 @@ class Visit {
   /// As the study spells it. Throws if it has an allocation, and they are not in it.
   static std::string identify(const Study& study, const std::string& typed);
 
-  /// With a `number` of 0, the one after their last visit that had a run.
+  /// With a `number` of 0, the one after their last visit that had a run. Throws if that was today
+  /// and was never closed, since it may as well be going on.
   Visit(Study& study, const std::string& participant, std::uint32_t number);
 
   [[nodiscard]] const Study& study() const { return *study_; }
@@ -29,10 +30,17 @@ class Visit {
   [[nodiscard]] std::vector<v1::KeptRun> runs() const;
 
   /// Reads from the disk. Throws if something that the protocol needs is missing.
-  PreparedRun prepare(const std::string& protocol_name);
+  PreparedRun prepare(const std::string& protocol_name, const std::string& override_reason = {});
+  /// Those that some signal reads.
+  [[nodiscard]] std::vector<const v1::Source*> needed_sources() const;
+  /// Whether a feedback run has been prepared with their present models and regions.
+  [[nodiscard]] bool has_go_ahead() const { return approved_changes_ == sources_.changes(); }
   /// These two do not touch the disk.
   void keep(const v1::KeptRun& run);
   void set_aside(const std::string& session, std::uint32_t ordinal, const std::string& reason);
+  /// Unless they have one, this becomes the head that their localisers are checked against.
+  void remember_head(const Image& scan);
+  void close();
   void save() { study_->roster.save(participant_); }
 
  private:
@@ -42,6 +50,7 @@ class Visit {
   std::string participant_;
   std::uint32_t number_;
   OwnSources sources_;
+  std::atomic<int> approved_changes_ = -1;
 };
 
 /// "visit 2, feedback 3".

@@ -116,6 +116,7 @@ def test_a_template_region_is_warped_once_and_then_carries_over(data, decnef, tm
             daemon.session("open", "1")
             signals.append(column(daemon.play("feedback", bold), "signal_ball"))
             daemon.session("replay")
+            daemon.session("close")
     print("rise seen:", np.nanmean((signals[1] - signals[0])[32:]))
     assert np.nanmean((signals[1] - signals[0])[32:]) > 3
     np.testing.assert_allclose(signals[0][:32], signals[1][:32], atol=0.01)

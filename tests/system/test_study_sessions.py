@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import images
-from program import FIXED, Daemon, events_of, failure, finish, rows, run, run_json
+from program import FIXED, Daemon, events_of, failure, finish, generated_messages
+from program import rows, run, run_json
+from raw_client import Client
 from studies import Head, blocks, column, feedback_tables
 from validator import assert_valid_names
 
@@ -75,6 +77,8 @@ def test_masks_scale_and_visit_carry_over_a_restart(head, tmp_path, bold):
         with Daemon(study, tmp_path) as daemon:
             assert f"participant 01, visit {visit}" in daemon.session("open", typed)
             days.append(daemon.play("feedback", bold))
+            if visit == 1:
+                daemon.session("close", "--session", "1")
         (tmp_path / "left.nii").unlink(missing_ok=True)
     np.testing.assert_array_equal(*(column(day, "signal_left") for day in days))
     plans = [
@@ -89,6 +93,7 @@ def test_masks_scale_and_visit_carry_over_a_restart(head, tmp_path, bold):
     )
 
     with Daemon(study, tmp_path) as daemon:
+        assert "interrupted" in daemon.refusal("open", "01")
         assert "visit 2" in daemon.session("open", "01", "--visit", 2)
         daemon.session("use", "left", tmp_path / "right.nii", "--reference", bold)
         assert "feedback 2" in daemon.session("start", "feedback")
@@ -170,8 +175,9 @@ def test_another_participants_model_is_refused(study, tmp_path):
         daemon.session("open", "02")
         assert "participant 01's, not 02's" in daemon.refusal("use", "main", study.model)
         daemon.session("use", "main", tmp_path / "m")
-        daemon.session("start", "feedback")
+        daemon.session("start", "feedback", "--override", "one run is little")
         assert "another person's head" in finish(daemon.send(study.stranger), 1)[1]
+        assert "refused" in daemon.last_run()["set_aside"]
         daemon.session("allow-other-head", "--reason", "a test")
         daemon.session("start", "feedback")
         finish(daemon.send(study.stranger))
@@ -182,9 +188,58 @@ def test_another_participants_model_is_refused(study, tmp_path):
         )
 
 
+def test_a_localiser_of_another_head_is_refused_and_an_open_ended_one_is_kept(study, tmp_path):
+    (tmp_path / "study.toml").write_text(DECODER)
+    with Daemon(tmp_path / "study.toml", tmp_path) as daemon:
+        daemon.session("open", "01")
+        daemon.session("start", "localiser")
+        scanner = Client(generated_messages(), daemon, study.yesterday[0])
+        scanner.send(scanner.start(session=""), *map(scanner.volume, [*range(30), *range(33, 40)]))
+        while daemon.last_run()["volumes"] < 40:
+            pass
+        assert daemon.last_run()["missing_volumes"] == 3
+        assert "has not ended" in daemon.refusal("train")
+        daemon.session("close")
+        daemon.session("open", "01")
+        daemon.session("start", "localiser")
+        assert "not the head that this participant" in finish(daemon.send(study.stranger), 1)[1]
+        played(*play_with_markers(daemon, "localiser", study.today[0]))
+        played(*play_with_markers(daemon, "localiser", study.today[1]))
+        daemon.session("abort", "--run", 2, "--reason", "asleep")
+    kept = sorted(path.name for path in daemon.data.glob("bids/sub-01/*/*/*.gz"))
+    assert kept == [f"sub-01_ses-{n}_task-localiser_run-{n}_bold.nii.gz" for n in (1, 2)]
+
+
+def test_a_model_at_chance_needs_a_logged_override(study, tmp_path):
+    (tmp_path / "study.toml").write_text(DECODER)
+    with Daemon(tmp_path / "study.toml", tmp_path) as daemon:
+        daemon.session("open", "01")
+        # The second run's labels are turned, so that nothing learned on one holds in the other.
+        turned = {"faces": "places", "places": "tools", "tools": "faces"}
+        for localiser, names in zip(study.yesterday, ({}, turned)):
+            played(*play_with_markers(daemon, "localiser", localiser, names))
+        assert "NOT ABOVE CHANCE" in daemon.session("train")
+        assert "--override" in daemon.refusal("start", "feedback")
+        daemon.session("start", "feedback", "--override", "only a pilot")
+        daemon.session("repeat", "--reason", "it holds from now on")
+    assert "only a pilot" in changes(daemon)
+
+
+def test_unblinding_reaches_a_session_that_is_open(head, tmp_path, bold):
+    study = head.study(tmp_path, more="[arms.real]\n[arms.yoked]")
+    keyed = ("--key", tmp_path / "key", "--data-dir", tmp_path / "sessions")
+    run("study", "allocate", study, "--count", 1, *keyed)
+    with Daemon(study, tmp_path) as daemon:
+        daemon.session("open", "01")
+        daemon.play("feedback", bold)
+        run("study", "unblind", "--reason", "done", *keyed)
+        daemon.play("feedback", bold)
+    assert ["sent" in table[0] for table in feedback_tables(daemon.data).values()] == [True, True]
+
+
 def test_runs_that_nobody_started_are_recorded_with_an_alarm(head, tmp_path, bold):
     with Daemon(head.study(tmp_path), tmp_path) as daemon:
-        assert {row["feedback"] for row in rows(daemon.stream(bold))} == {"n/a"}
+        assert {row["feedback"] for row in daemon.play(None, bold)} == {"n/a"}
         assert "nobody started" in daemon.last_run()["alarms"][0]
         daemon.session("open", "01")
         daemon.session("start", "feedback")

@@ -105,6 +105,8 @@ def test_the_report_tells_all_only_after_unblinding(trial):
     assert all(
         f"Participant {person}, visit 2, arm {arm}" in page for person, arm in trial.arms.items()
     )
+    run("report", trial.data, "--without", "sub-2", "-o", trial.folder / "fewer.html")
+    assert "Sessions: 6." in (trial.folder / "fewer.html").read_text()
     assert not re.search(r'(src|href)="(?!data:)', page)
 
     # The real arm's success, from the dataset's own tables.
@@ -136,7 +138,7 @@ def test_a_replay_is_exact_and_notices_another_model(trial, tmp_path):
     assert len(results) == 16 and {row["differing_volumes"] for row in results} == {"0"}
     shutil.copytree(trial.data / "study", tmp_path / "study")
     copy = shutil.copytree(sessions[0], tmp_path / "copy")
-    (model,) = copy.glob("*.model")
+    model = max(copy.glob("*.model"), key=lambda path: path.stat().st_size)
     run(
         "train",
         *trial.folder.glob("scans/sub-01/ses-2/*/*localiser*.gz"),
@@ -289,10 +291,10 @@ def test_an_allocation_guards_its_study(trial, tmp_path):
     assert run("study", "allocate", study, "--count", 37, *data).split()[0] == "04"
     assert {row["arm"] for row in rows(run("study", "status", *data))} == {"n/a"}
     edited = tmp_path / "edited.toml"
-    edited.write_text(study.read_text().replace('"yoked"', '"real"'))
-    assert "not those that were allocated" in failure("serve", "--study", edited, *data)
-    edited.write_text(study.read_text().replace("blind = true", "blind = false"))
-    daemon = start("serve", "--study", edited, "--grpc", "127.0.0.1:0", *data)
+    for change in (('"yoked"', '"real"'), ("true", "false"), ("size = 4", "size = 8")):
+        edited.write_text(study.read_text().replace(*change))
+        assert "not those that were allocated" in failure("serve", "--study", edited, *data)
+    daemon = start("serve", "--study", study, "--grpc", "127.0.0.1:0", *data)
     server = ("--server", daemon.stdout.readline().split()[1])
     assert "not allocated" in failure("session", "open", "41", *server)
     assert "blinded" in run("session", "open", "40", *server)

@@ -85,6 +85,10 @@ TEST_CASE("a mistake in a study file is refused with its line") {
       {"region = \"a\"", "region = \"a\"\nwindow_s = 20", 9, "no such setting"},
       {"region = \"a\"", "region = \"a\"\nrange = [1, 0]", 9, "lower first"},
       {"[regions.b]", "[regions.b]\nmask = 'b.nii'", 5, "needs either"},
+      {"[regions.b]", "[regions.b]\nmask = '{subject}.nii'\nreference = 'r.nii'", 6, "placeholder"},
+      {"[regions.b]",
+       "[models.m]\nclasses = ['x', 'y']\n[signals.p]\nkind = 'probability'\nclass = 'z'", 9,
+       "choices are x, y"},
       {"{ show = 2 }", "{ shwo = 2 }", 17, "no condition"},
       {"{ rest = 20 }", "{ rest = 10 }", 16, "baseline needs 8 s"},
       {"{ rest = 6 }", "{ rest = 4 }", 17, "Wait for longer"},
@@ -113,6 +117,9 @@ TEST_CASE("letter case and an events file give the same schedule as typed blocks
   CHECK(study_with(blocks, "events = 'events.tsv'", events).settings.SerializeAsString() == plain);
   CHECK_THAT(error_of([&] { study_with(blocks, "events = 'events.tsv'", events + "21;2;show\n"); }),
              says("line 14") && says("overlaps"));
+  CHECK_THAT(
+      error_of([&] { study_with(blocks, "events = 'events.tsv'", events + ";6;regulate\n"); }),
+      says("line 10 of the events"));
 }
 
 TEST_CASE("a baseline follows a line that it saw only in rest") {
@@ -144,14 +151,19 @@ TEST_CASE("a donor is another participant whose gaps are bridged, or else chance
     person.set_id(&person == people.data() ? "me" : "other");
     v1::KeptRun& run = *person.add_runs();
     run.mutable_identity()->set_participant(person.id());
-    for (const double value : {0.2, double{NAN}, 0.6, 0.7}) run.add_values(value);
+    for (const double value : {double{NAN}, 0.2, double{NAN}, 0.6, 0.7}) run.add_values(value);
   }
   v1::RunPlan plan;
   plan.mutable_identity()->set_participant("me");
   v1::RunPlan alone = plan;
   choose_donor(study, nobody, people, plan);
   CHECK(plan.donor().participant() == "other");
-  CHECK(plan.yoked_values(1) == Approx(0.4));
+  CHECK_THAT(std::vector(plan.yoked_values().begin(), plan.yoked_values().end()),
+             Catch::Approx(std::vector{0.4, 0.2, 0.4, 0.6, 0.7}));
+  v1::RunPlan longer = alone;
+  longer.mutable_identity()->set_protocol("feedback");
+  choose_donor(study_with("repeat = 2", "repeat = 7").settings, nobody, people, longer);
+  CHECK_FALSE(longer.has_donor());
   choose_donor(study, nobody, {people.front()}, alone);
   CHECK_FALSE(alone.has_donor());
   CHECK(Eigen::ArrayXd::Map(alone.yoked_values().data(), alone.yoked_values_size()).mean() ==

@@ -68,6 +68,10 @@ v1::SourceStatus train_model(const Endpoint& endpoint, const v1::TrainModelReque
   return call(endpoint, &Stub::TrainModel, request);
 }
 
+v1::MapRunsResponse map_runs(const Endpoint& endpoint, const v1::MapRunsRequest& request) {
+  return call(endpoint, &Stub::MapRuns, request);
+}
+
 v1::SourceStatus use_source(const Endpoint& endpoint, const v1::UseSourceRequest& request) {
   return call(endpoint, &Stub::UseSource, request);
 }

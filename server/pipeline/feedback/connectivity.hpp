@@ -17,6 +17,12 @@ class Connectivity {
   /// Nothing until a window has passed and a baseline exists, or if a third of the window is lost.
   std::optional<double> next(double time_s, double first, double second, bool is_rest);
 
+  /// After a jump in the signals, which leaves their correlation in rest as it was.
+  void restart_window() {
+    window_.clear();
+    first_s_.reset();
+  }
+
  private:
   struct Sample {
     double time_s = 0;

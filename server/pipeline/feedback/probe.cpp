@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "imaging/masks.hpp"
+#include "imaging/registration.hpp"
 
 namespace boldloop {
 namespace {
@@ -35,6 +36,19 @@ Alignment Probe::adopt(const Alignment& ruling, const Placement& placement) {
   result.volume = placement.number;
 
   result.gain *= placement.gain_since_reference;
+  if (source_->is_head_check) {
+    if (result.refusal && result.refusal->cause != Refusal::Cause::other_head)
+      result.refusal.reset();
+    if (result.refusal) {
+      result.refusal->reason = fmt::format(
+          "this is not the head that this participant had before: the similarity is {:.2f}, where "
+          "{} is needed. Check whose session is open. To go on regardless, use allow-other-head.",
+          result.similarity, kSameHeadSimilarity);
+    }
+    refusal_ = result.refusal;
+    result.retained_weight = 1;
+    return result;
+  }
   if (!result.refusal) weigh(*source_->model, projector_, carry(placement), result);
   retained_weight_ = result.retained_weight * (1 - result.lesion_weight);
   if (!result.refusal && source_->is_region) result.refusal = check_signal(placement);
@@ -66,7 +80,7 @@ Eigen::ArrayXd Probe::project(const Placement& placement) {
 
 Probe::Jump Probe::check(const Eigen::ArrayXd& projections) {
   constexpr int kFewestSteps = 8;
-  if (last_.size() > 0) {
+  if (last_.size() > 0 && !source_->is_head_check) {
     const Eigen::ArrayXd step = projections - last_;
     if (is_beyond(step, Decider::kSpikeSpreads * source_->model->map_spreads)) {
       if (++spikes_in_a_row_ <= Decider::kLongestSpike) return Jump::spike;

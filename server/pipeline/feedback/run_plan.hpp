@@ -14,6 +14,8 @@ struct Source {
   std::string name;
   bool is_region = false;
   std::shared_ptr<const Model> model;
+  /// It only refuses another person's head.
+  bool is_head_check = false;
 };
 
 struct Range {

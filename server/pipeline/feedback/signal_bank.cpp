@@ -16,6 +16,7 @@ double decoded_value(const Signal& signal, const Measurement& decoded) {
 
 SignalBank::SignalBank(const RunPlan& plan, std::vector<Probe> probes, double repetition_time_s)
     : plan_(&plan), probes_(std::move(probes)), repetition_time_s_(repetition_time_s) {
+  for (const Signal& signal : plan.signals) correlations_.emplace_back(signal, repetition_time_s);
   forget();
 }
 
@@ -25,22 +26,16 @@ void SignalBank::forget() {
     memory_.baselines.emplace_back(plan_->settings.memory_s);
     memory_.deciders.emplace_back(*source.model);
   }
-  for (const Signal& signal : plan_->signals)
-    memory_.correlations.emplace_back(signal, repetition_time_s_);
+  std::ranges::for_each(correlations_, &Connectivity::restart_window);
 }
 
 Reading SignalBank::read(const Tracking& tracking) {
-  const Reading blank{
-      .measurement = {.status = tracking.status,
-                      .motion = tracking.motion,
-                      .framewise_displacement_mm = tracking.framewise_displacement_mm,
-                      .refusal = tracking.refusal,
-                      .alignment = tracking.alignment},
-      .is_high_motion = tracking.motion
-                            ? tracking.framewise_displacement_mm > plan_->settings.motion_limit_mm
-                            : tracking.status == Status::recovering,
-      .signals = std::vector<std::optional<double>>(plan_->signals.size()),
-      .region_means = std::vector<std::optional<double>>(probes_.size())};
+  const Reading blank{.measurement = Measurement::of(tracking),
+                      .is_high_motion = tracking.motion ? tracking.framewise_displacement_mm >
+                                                              plan_->settings.motion_limit_mm
+                                                        : tracking.status == Status::recovering,
+                      .signals = std::vector<std::optional<double>>(plan_->signals.size()),
+                      .region_means = std::vector<std::optional<double>>(probes_.size())};
   std::vector<Alignment> alignments;
   if (tracking.alignment) ruling_ = tracking.alignment;
   if (ruling_ && tracking.latest && (std::exchange(must_adopt_, false) || tracking.alignment)) {
@@ -93,8 +88,13 @@ Status SignalBank::measure(const Placement& placement, Reading& reading) {
     if (reading.is_rest) memory_.baselines[i].learn((*projections)[i], time_s, repetition_time_s_);
     if (plan_->sources[i].is_region) reading.region_means[i] = (*projections)[i][0];
   }
-  return std::ranges::count(reading.signals, std::optional<double>()) == 0 ? Status::ok
-                                                                           : Status::no_baseline;
+  const auto lacks_signal = [&](const Condition& condition) {
+    return condition.role == Condition::Role::regulate && !reading.signals.empty() &&
+           (!reading.signals[condition.signal] ||
+            !reading.signals[condition.control.value_or(condition.signal)]);
+  };
+  return std::ranges::any_of(plan_->schedule.conditions(), lacks_signal) ? Status::no_baseline
+                                                                         : Status::ok;
 }
 
 void SignalBank::compute_signals(const std::vector<Eigen::ArrayXd>& projections, double time_s,
@@ -109,6 +109,8 @@ void SignalBank::compute_signals(const std::vector<Eigen::ArrayXd>& projections,
       continue;
     }
     Measurement& decoded = changes[i].emplace();
+    // Or a forward filter would carry each block into the rest that the next is compared with.
+    if (reading.is_rest) memory_.deciders[i].restart();
     memory_.deciders[i].decide(projections[i] - level, time_s, decoded);
     reading.measurement.label = decoded.label;
     reading.measurement.decisions = decoded.decisions;
@@ -119,8 +121,8 @@ void SignalBank::compute_signals(const std::vector<Eigen::ArrayXd>& projections,
     const Signal& signal = plan_->signals[i];
     const std::vector<int>& from = signal.sources;
     if (signal.kind == Signal::Kind::correlation) {
-      reading.signals[i] = memory_.correlations[i].next(time_s, projections[from[0]][0],
-                                                        projections[from[1]][0], reading.is_rest);
+      reading.signals[i] = correlations_[i].next(time_s, projections[from[0]][0],
+                                                 projections[from[1]][0], reading.is_rest);
     } else if (const auto& change = changes[from[0]]) {
       const double control =
           from.size() > 1 ? decoded_value(signal, changes[from[1]].value_or(Measurement())) : 0;

@@ -21,8 +21,8 @@ struct Reading {
   std::vector<Alignment> alignments;
 };
 
-/// Computes all of a run's signals. A volume is used for all of them or for none, so that which
-/// volumes have values says nothing about a participant's arm.
+/// Computes all of a run's signals. A volume is usable only if every arm's signal has a value, so
+/// which volumes are usable says nothing about a participant's arm.
 class SignalBank {
  public:
   /// `plan` must outlive it, and has a source for each probe.
@@ -38,7 +38,6 @@ class SignalBank {
   struct Memory {
     std::vector<RestBaseline> baselines;
     std::vector<Decider> deciders;
-    std::vector<Connectivity> correlations;
   };
 
   void forget();
@@ -53,6 +52,7 @@ class SignalBank {
   std::optional<Alignment> ruling_;
   bool must_adopt_ = false;
   Memory memory_;
+  std::vector<Connectivity> correlations_;
 };
 
 }  // namespace boldloop

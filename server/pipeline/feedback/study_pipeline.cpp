@@ -19,7 +19,7 @@ void StudyPipeline::prepare(RunPlan plan) {
     }
     probes_.emplace_back(source, *follower, plan_.settings.spike_sd);
   }
-  if (!probes_.empty())
+  if (!plan_.signals.empty())
     std::erase_if(followers_, [](const auto& one) { return one.use_count() == 1; });
 }
 

@@ -128,14 +128,16 @@ RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const Mode
                      .adapt_s = settings.adapt_s(),
                      .smoothing_s = settings.smoothing_s(),
                      .spike_sd = settings.spike_sd()};
-  if (!has_signals(plan.identity().kind())) return result;
+  const bool is_head_check = !has_signals(plan.identity().kind());
+  for (int i = 0; i < plan.sources_size(); ++i)
+    result.sources.push_back(
+        {plan.sources(i).name(), plan.sources(i).is_region(), models[i]->model, is_head_check});
+  if (is_head_check) return result;
   if (plan.ranges_size() != study.signals_size() || !v1::Arm::Kind_IsValid(plan.arm().kind()) ||
       (result.gives_feedback && plan.yoked_values().empty())) {
     throw Error("the run's plan is not whole.");
   }
-  for (int i = 0; i < plan.sources_size(); ++i)
-    result.sources.push_back(
-        {plan.sources(i).name(), plan.sources(i).is_region(), models[i]->model});
+
   for (const v1::Signal& message : study.signals()) {
     Signal signal{.name = message.name(),
                   .kind = static_cast<Signal::Kind>(message.kind()),

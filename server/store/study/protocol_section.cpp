@@ -57,8 +57,18 @@ void add_typed_blocks(const TomlNode& list, const v1::Study& study, Draft& draft
 
 void add_events(const TomlNode& place, v1::Study& study, Draft& draft) {
   std::vector<Event> events = about(place.place(), [&] { return read_events(place.path()); });
-  std::erase_if(events, [](const Event& event) {
-    return !event.label || !event.onset_s || event.duration_s.value_or(0) == 0;
+  std::erase_if(events, [&](const Event& event) {
+    if (event.label && event.onset_s && event.duration_s > 0) return false;
+    // A button press may go, but a lost block would turn into rest.
+    if (event.label
+            ? find_named(study.conditions(), *event.label) != nullptr || event.duration_s > 0
+            : event.duration_s > 0) {
+      place.fail(
+          "line {} of the events lacks an onset, a duration or a trial_type. Complete it, or "
+          "remove it.",
+          event.line);
+    }
+    return true;
   });
   std::ranges::stable_sort(events, {}, &Event::onset_s);
   for (const Event& event : events) {

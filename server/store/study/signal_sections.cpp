@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "pipeline/feedback/connectivity.hpp"
 #include "store/class_names.hpp"
 #include "store/classifier_names.hpp"
@@ -27,6 +29,12 @@ std::string choose_source(const TomlNode& node, const v1::Study& study, bool reg
   return names[node.choice(names, names.size() == 1 ? std::optional(0) : std::nullopt)];
 }
 
+Path path_of(const TomlNode& node) {
+  if (boost::ireplace_all_copy(node.text(""), "{participant}", "").find('{') != std::string::npos)
+    node.fail("the only placeholder is {{participant}}.");
+  return node.path();
+}
+
 v1::Source& add_source(const TomlNode& table, v1::Study& study) {
   if (find_named(study.sources(), table.name()) != nullptr)
     table.fail("a region has that name. Choose another.");
@@ -44,6 +52,10 @@ void read_decoder(const TomlNode& table, const v1::Study& study, v1::Signal& sig
   signal.set_class_name(
       trimmed(table["class"].text(needs_class ? std::nullopt : std::optional(""))));
   if (table["class"]) about(table["class"].place(), [&] { check_plain_name(signal.class_name()); });
+  if (const auto& classes = find_named(study.sources(), signal.sources(0))->classes();
+      table["class"] && !classes.empty()) {
+    signal.set_class_name(classes[table["class"].choice({classes.begin(), classes.end()})]);
+  }
 }
 
 void read_percent_change(const TomlNode& table, const v1::Study& study, v1::Signal& signal) {
@@ -105,8 +117,8 @@ void read_sources(const TomlNode& file, StudyFile& into) {
     if (spaces != (table["mask"] ? 1 : 0)) {
       table.fail("a mask needs either `reference`, the scan that it was drawn on, or `template`.");
     }
-    into.files[table.name()] = {table["mask"].path(), table["reference"].path(),
-                                table["template"].path()};
+    into.files[table.name()] = {path_of(table["mask"]), path_of(table["reference"]),
+                                path_of(table["template"])};
   }
   for (const TomlNode& table : file["models"].entries()) {
     table.expect({"file", "classifier", "classes", "within"});
@@ -117,7 +129,7 @@ void read_sources(const TomlNode& file, StudyFile& into) {
     if (model.classifier() != kAutomatic)
       about(table["classifier"].place(), [&] { parse_classifiers(model.classifier()); });
     for (const TomlNode& name : table["classes"].items()) model.add_classes(trimmed(name.text()));
-    into.files[table.name()] = {table["file"].path()};
+    into.files[table.name()] = {path_of(table["file"])};
   }
 }
 

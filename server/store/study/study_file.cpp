@@ -81,6 +81,18 @@ void read_conditions(const TomlNode& file, v1::Study& study) {
   }
 }
 
+/// So that a slip shows before the localiser is scanned.
+void check_classes(const TomlNode& models, const v1::Study& study) {
+  if (std::ranges::count(study.protocols(), v1::Protocol::KIND_LOCALISER, &v1::Protocol::kind) == 0)
+    return;
+  for (const TomlNode& model : models.entries()) {
+    for (const TomlNode& name : model["classes"].items()) {
+      if (name.text().find('+') == std::string::npos)
+        static_cast<void>(name.choice(names_of(study.conditions())));
+    }
+  }
+}
+
 void read_arms(const TomlNode& file, v1::Study& study) {
   const std::vector<std::string> kinds{"real", "yoked", "control"};
   int total = 0;
@@ -115,6 +127,30 @@ void read_arms(const TomlNode& file, v1::Study& study) {
                                   total);
 }
 
+std::vector<Output> read_outputs(const TomlNode& tables) {
+  constexpr double kFarthest = 1e9;
+  const std::vector<std::string> kinds{"3dsvm", "afni", "opennft", "pyopennft", "pyneal"};
+  const std::array ports{5000, 53214, 1234, 1234, 5556};
+  std::vector<Output> outputs;
+  for (const TomlNode& table : tables.expect(kinds).entries()) {
+    table.expect({"address", "missing", "range"});
+    const std::size_t kind = find_name(kinds, table.name()).value_or(0);
+    const std::string address = table["address"].text(fmt::format("127.0.0.1:{}", ports[kind]));
+    Output output{
+        .kind = static_cast<Output::Kind>(kind),
+        .name = kinds[kind],
+        .address = about(table["address"].place(), [&] { return Address::parse(address); })};
+    output.missing = table["missing"].number(0, 1, output.kind == Output::Kind::svm ? 0.5 : 0);
+    if (const std::vector<TomlNode> ends = table["range"].items(); ends.size() == 2) {
+      output.range = {ends[0].number(-kFarthest, kFarthest), ends[1].number(-kFarthest, kFarthest)};
+    } else if (table["range"]) {
+      table["range"].fail("give two numbers, as [0, 100].");
+    }
+    outputs.push_back(std::move(output));
+  }
+  return outputs;
+}
+
 }  // namespace
 
 const std::vector<std::string>& answer_keys() {
@@ -137,7 +173,7 @@ StudyFile read_study_file(const Path& path) {
   v1::Study& study = result.settings;
   const TomlNode file = TomlNode::parse(result.text, std::filesystem::absolute(path));
   file.expect({"name", "authors", "scanner", "models", "regions", "signals", "feedback",
-               "conditions", "protocols", "arms", "allocation", "report"});
+               "conditions", "protocols", "arms", "allocation", "report", "outputs"});
   study.set_name(trimmed(file["name"].text()));
   if (study.name().empty()) file["name"].fail("it is empty. Name the study.");
   for (const TomlNode& author : file["authors"].items()) study.add_authors(author.text());
@@ -154,7 +190,9 @@ StudyFile read_study_file(const Path& path) {
   for (const TomlNode& table : file["protocols"].entries()) read_protocol(table, result);
   if (study.protocols().empty())
     file["protocols"].fail("there is none. Add one as [protocols.NAME].");
+  check_classes(file["models"], study);
   read_arms(file, study);
+  result.outputs = read_outputs(file["outputs"]);
   return result;
 }
 

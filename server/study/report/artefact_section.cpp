@@ -13,13 +13,13 @@ struct Artefacts {
   std::vector<double> displacements_mm;
   std::vector<double> dvars;
 
-  void add(const v1::Measurement& measured) {
+  void add(const v1::Measurement& measured, bool has_begun) {
     const v1::Status status = measured.status();
     if (status == v1::STATUS_WARMING_UP) return;
     ++volumes;
     if (measured.high_motion() || status == v1::STATUS_MOVING) {
       ++moving;
-    } else if (status != v1::STATUS_OK && status != v1::STATUS_NO_BASELINE) {
+    } else if (status != v1::STATUS_OK && (status != v1::STATUS_NO_BASELINE || has_begun)) {
       ++lost;
     }
     if (measured.motion().has_framewise_displacement_mm())
@@ -34,8 +34,11 @@ Json artefact_section(const ReportData& data) {
   std::map<std::pair<std::string, std::string>, Artefacts> groups;
   for (const auto& [session, run] : data.counted_runs()) {
     const std::string& arm = data.arm_of(session->opened().participant());
-    for (const v1::VolumeUpdate& update : run->updates)
-      groups[{arm, update.feedback().condition()}].add(update.measurement());
+    bool has_begun = false;
+    for (const v1::VolumeUpdate& update : run->updates) {
+      groups[{arm, update.feedback().condition()}].add(update.measurement(), has_begun);
+      has_begun = has_begun || update.measurement().status() == v1::STATUS_OK;
+    }
   }
   Json rows = Json::array();
   for (const auto& [key, found] : groups) {

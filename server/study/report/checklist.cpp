@@ -97,7 +97,7 @@ Json checklist_section(const ReportData& data) {
   known("3e", "Artefacts by condition and group", "See Motion and artefacts.");
   known("4a", "Feature extraction",
         "See Methods. Each run lists the hashes of its models and regions.");
-  asked("4b", "Reinforcement schedule", "schedule_reason", schedule_text(study));
+  asked("4b", "Reinforcement schedule", "schedule_reason", schedule_text(data));
   known("4c", "Feedback modality", display_text(data));
   known("4d", "Variables as shown", values_text(data));
   asked("4e", "Hardware and software", "hardware", "Methods has the sequence and the software. ");

@@ -133,11 +133,26 @@ std::string arm_sentences(const v1::Study& study) {
                     : "");
 }
 
+std::string donor_sentence(const ReportData& data) {
+  int yoked = 0;
+  int random = 0;
+  for (const auto& [session, run] : data.counted_runs()) {
+    if (run->plan.arm().kind() != v1::Arm::KIND_YOKED || run->plan.yoked_values().empty()) continue;
+    ++yoked;
+    random += run->plan.has_donor() ? 0 : 1;
+  }
+  return yoked == 0 ? "" : fmt::format(" Of {} yoked runs, {} had random values.", yoked, random);
+}
+
 }  // namespace
 
-std::string schedule_text(const v1::Study& study) {
+std::string schedule_text(const ReportData& data) {
+  std::set<std::string> used;
+  for (const auto& [session, run] : data.counted_runs())
+    used.insert(run->plan.identity().protocol());
   std::string text;
-  for (const v1::Protocol& protocol : study.protocols()) {
+  for (const v1::Protocol& protocol : data.study().protocols()) {
+    if (!used.contains(protocol.name())) continue;
     std::map<std::string, std::vector<double>> lengths;
     for (const v1::Block& block : protocol.blocks())
       lengths[block.condition()].push_back(block.duration_s());
@@ -169,7 +184,8 @@ std::string methods_paragraph(const ReportData& data) {
                         either(models.classifiers), either(models.smoothing_mm));
   if (study.dummy_volumes() > 0)
     text += fmt::format("Schedules began after {} dummy volumes. ", study.dummy_volumes());
-  text += schedule_text(study) + feedback_sentences(study) + arm_sentences(study);
+  text +=
+      schedule_text(data) + feedback_sentences(study) + arm_sentences(study) + donor_sentence(data);
   const auto differs = [&](const SessionRecord& session) {
     return session.opened().settings().SerializeAsString() != study.SerializeAsString();
   };

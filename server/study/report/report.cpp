@@ -1,5 +1,7 @@
 #include "study/report/report.hpp"
 
+#include <fmt/format.h>
+
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/progress.hpp"
@@ -35,8 +37,8 @@ units, whatever their arm. Where down is the aim, the sign is turned. Brackets h
 <table><caption>Means over participants</caption><tr><th>Runs<th>Arm<th>People<th>Success<th>Gain from run to run<th>Real less this arm<th>p (Welch)
 {{#groups}}<tr><td>{{kind}}<td>{{arm}}<td>{{people}}<td>{{success}}<td>{{gain}}<td>{{difference}}<td>{{p}}{{/groups}}</table>
 <details{{#is_small}} open{{/is_small}}><summary style="font-size: 15px">Each run</summary>
-<table><tr><th>Participant<th>Arm<th>Run<th>Blocks<th>Rest<th>Regulation<th>Success
-{{#runs}}<tr><td>{{participant}}<td>{{arm}}<td>{{run}}<td>{{blocks}}<td>{{rest}}<td>{{regulation}}<td>{{success}}{{/runs}}</table></details>{{/success}}{{/has_success}}
+<table><tr><th>Participant<th>Arm<th>Run<th>Blocks<th>Rest<th>Regulation<th>Success<th>Alarms
+{{#runs}}<tr><td>{{participant}}<td>{{arm}}<td>{{run}}<td>{{blocks}}<td>{{rest}}<td>{{regulation}}<td>{{success}}<td class="alarm">{{alarms}}{{/runs}}</table></details>{{/success}}{{/has_success}}
 <h2>Motion and artefacts</h2>
 <table><tr><th>Arm<th>Condition<th>Volumes<th>Mean displacement (mm)<th>Mean DVARS (%)<th>High motion (%)<th>Otherwise lost (%)
 {{#artefacts}}<tr><td>{{arm}}<td>{{condition}}<td>{{volumes}}<td>{{displacement}}<td>{{dvars}}<td>{{moving}}<td>{{lost}}{{/artefacts}}</table>
@@ -73,7 +75,7 @@ std::vector<std::string> log_of(const ReportData& data) {
 
 }  // namespace
 
-ReportData ReportData::read(const Path& path) {
+ReportData ReportData::read(const Path& path, const std::vector<std::string>& without) {
   if (!std::filesystem::is_directory(path))
     throw Error("{}: not a folder. Give a session's folder, or the data folder.", path.string());
   const bool is_session = std::filesystem::exists(path / kJournalFileName);
@@ -89,6 +91,16 @@ ReportData ReportData::read(const Path& path) {
     data.is_blinded = data.sessions.emplace_back(session / kJournalFileName, seal).is_blinded() ||
                       data.is_blinded;
     progress.advance();
+  }
+  for (const std::string& typed : without) {
+    const auto is_theirs = [&](const SessionRecord& one) {
+      return !one.opened().participant().empty() &&
+             find_participant({one.opened().participant()}, participant_label(typed));
+    };
+    if (std::erase_if(data.sessions, is_theirs) == 0 || data.sessions.empty())
+      throw Error("participant {} has no session here, or has the only ones. Check --without.",
+                  typed);
+    data.without.push_back(participant_label(typed));
   }
   std::ranges::stable_sort(data.sessions, {}, &SessionRecord::opened_unix_ns);
   return data;
@@ -108,15 +120,19 @@ std::vector<std::pair<const SessionRecord*, const RunRecord*>> ReportData::count
 
 std::string report_page(const ReportData& data) {
   const bool is_study = !data.study().name().empty();
-  Json content{{"title", is_study ? data.study().name() : "boldloop report"},
-               {"scope", fmt::format("Sessions: {}. Runs that count: {}.", data.sessions.size(),
-                                     data.counted_runs().size())},
-               {"made", time_text(unix_now_ns())},
-               {"version", software_version()},
-               {"blinded", data.is_blinded},
-               {"is_study", is_study},
-               {"is_small", data.sessions.size() == 1},
-               {"artefacts", artefact_section(data)}};
+  Json content{
+      {"title", is_study ? data.study().name() : "boldloop report"},
+      {"scope", fmt::format("Sessions: {}. Runs that count: {}.{}", data.sessions.size(),
+                            data.counted_runs().size(),
+                            data.without.empty() ? ""
+                                                 : fmt::format(" Participants left out: {}.",
+                                                               fmt::join(data.without, ", ")))},
+      {"made", time_text(unix_now_ns())},
+      {"version", software_version()},
+      {"blinded", data.is_blinded},
+      {"is_study", is_study},
+      {"is_small", data.sessions.size() == 1},
+      {"artefacts", artefact_section(data)}};
   Progress progress("Drawing sessions", data.sessions.size());
   for (const SessionRecord& session : data.sessions) {
     content["sessions"].push_back(session_section(data, session));

@@ -10,7 +10,7 @@ namespace boldloop {
 /// What a report is about: one session, or all of a study's.
 struct ReportData {
   /// `path` is a session's folder or a data folder. What blinding hides is not read.
-  static ReportData read(const Path& path);
+  static ReportData read(const Path& path, const std::vector<std::string>& without = {});
 
   /// The latest session's.
   [[nodiscard]] const v1::Study& study() const { return sessions.back().opened().settings(); }
@@ -26,12 +26,14 @@ struct ReportData {
   Allocation allocation;
   /// Oldest first; never empty.
   std::vector<SessionRecord> sessions;
+  /// Participants whose sessions are left out.
+  std::vector<std::string> without;
 };
 
 Json session_section(const ReportData& data, const SessionRecord& session);
 Json success_section(const ReportData& data);
 Json artefact_section(const ReportData& data);
-std::string schedule_text(const v1::Study& study);
+std::string schedule_text(const ReportData& data);
 std::string methods_paragraph(const ReportData& data);
 /// The ten steps of Heunis et al. 2020.
 Json denoising_section(const ReportData& data);

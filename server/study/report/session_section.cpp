@@ -105,7 +105,11 @@ std::vector<std::string> notes_on(const RunRecord& run) {
   }
   for (const v1::SourceStatus& source : run.plan.sources())
     notes.push_back(fmt::format("{} '{}': {:.12}", source.is_region() ? "Region" : "Model",
-                                source.name(), source.hash()));
+                                source.name(), source.hash()) +
+                    fmt::format(", {}.", source.origin()) +
+                    (source.override_reason().empty()
+                         ? ""
+                         : " Not above chance, and used regardless: " + source.override_reason()));
   return notes;
 }
 
@@ -167,10 +171,11 @@ void add_pictures(const SessionRecord& session, const RunRecord& run,
                            [&](const Json& earlier) { return earlier["url"] == outline; })) {
     pictures.push_back(
         {{"url", outline},
-         {"caption", fmt::format("Above, the head that {} was made on. Below, run {} under that "
+         {"caption", fmt::format("Above, the reference image of {}. Below, run {} under that "
                                  "head's outline. Similarity {:.2f}.",
                                  name, run.status.ordinal(), alignment.similarity())}});
   }
+  if (!run.plan.sources().empty() && !has_signals(run.plan.identity().kind())) return;
   pictures.push_back(
       {{"url", overlay_picture(*scan, weights_on(*model, scan->grid, to_scan))},
        {"caption",

@@ -1,5 +1,6 @@
 #include "study/report/success.hpp"
 
+#include "pipeline/feedback/connectivity.hpp"
 #include "store/study/names.hpp"
 #include "study/run_tables.hpp"
 
@@ -18,6 +19,12 @@ Success measure_success(const v1::Study& study, const RunRecord& run, const std:
   std::vector<double> all_regulation;
   std::vector<double> latest_rest;
   const v1::Condition* last = nullptr;
+  // A correlation is of a block only once its whole window is.
+  const v1::Signal* const settings = find_named(study.signals(), signal);
+  const int window = settings != nullptr
+                         ? Connectivity::length(settings->window_s(), run.start.repetition_time_s())
+                         : 0;
+  int volumes_in_block = 0;
   for (const v1::VolumeUpdate& update : run.updates) {
     const v1::Condition* const condition =
         find_named(study.conditions(), update.measurement().condition());
@@ -27,12 +34,18 @@ Success measure_success(const v1::Study& study, const RunRecord& run, const std:
                            (!is_fed_back || condition->signal() == signal);
     if (is_judged && is_new)
       blocks.push_back({condition, {}, Estimate::of(std::exchange(latest_rest, {})).mean});
+    volumes_in_block = is_new ? 1 : volumes_in_block + 1;
     const auto value = value_of(update.measurement().signals(), signal);
     if (!value || (!is_judged && !update.measurement().is_rest())) continue;
+    if (volumes_in_block <= window && is_judged)
+      blocks.back().values.clear();  // A short block keeps its last.
+    if (volumes_in_block < window && !is_judged) continue;
     (is_judged ? blocks.back().values : latest_rest).push_back(*value);
-    (is_judged ? all_regulation : all_rest).push_back(*value);
+    if (!is_judged) all_rest.push_back(*value);
   }
 
+  for (const Stretch& block : blocks)
+    all_regulation.insert(all_regulation.end(), block.values.begin(), block.values.end());
   Success success{.rest = Estimate::of(all_rest).mean,
                   .regulation = Estimate::of(all_regulation).mean};
   for (const auto& [condition, values, rest_before] : blocks) {

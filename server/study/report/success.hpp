@@ -15,7 +15,7 @@ struct Success {
 };
 
 /// A signal that some condition feeds back is judged in that condition's blocks, and any other in
-/// all. Only volumes that had a value enter.
+/// all. Only volumes that had a value enter, and of a correlation only windows within one block.
 Success measure_success(const v1::Study& study, const RunRecord& run, const std::string& signal);
 
 /// "% signal change", "probability" and so on.

@@ -19,6 +19,7 @@ struct Result {
   double mean = NAN;
   /// Among the participant's runs with signals in that visit, from 1.
   int place = 0;
+  int alarms = 0;
 };
 using Results = std::vector<Result>;
 
@@ -32,7 +33,7 @@ Results results_of(const ReportData& data, const std::string& signal) {
     const Success success = measure_success(session->opened().settings(), *run, signal);
     if (!success.changes.empty())
       results.push_back({identity, data.arm_of(identity.participant()), success,
-                         Estimate::of(success.changes).mean, place});
+                         Estimate::of(success.changes).mean, place, run->status.alarms_size()});
   }
   std::ranges::sort(results, {}, [](const Result& one) {
     return std::tuple(one.run.participant(), one.run.visit(), one.place);
@@ -167,6 +168,7 @@ Json success_section(const ReportData& data) {
       runs.push_back({{"participant", result.run.participant()},
                       {"arm", result.arm},
                       {"run", run_title(result.run)},
+                      {"alarms", result.alarms > 0 ? std::to_string(result.alarms) : ""},
                       {"blocks", result.success.changes.size()},
                       {"rest", number_text(result.success.rest)},
                       {"regulation", number_text(result.success.regulation)},

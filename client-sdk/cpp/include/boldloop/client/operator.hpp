@@ -23,6 +23,7 @@ v1::RunStatus start_run(const Endpoint& endpoint, const v1::StartRunRequest& req
 v1::RunStatus stop_run(const Endpoint& endpoint, const v1::StopRunRequest& request);
 v1::RunStatus repeat_run(const Endpoint& endpoint, const v1::RepeatRunRequest& request);
 v1::SourceStatus train_model(const Endpoint& endpoint, const v1::TrainModelRequest& request);
+v1::MapRunsResponse map_runs(const Endpoint& endpoint, const v1::MapRunsRequest& request);
 v1::SourceStatus use_source(const Endpoint& endpoint, const v1::UseSourceRequest& request);
 v1::ExportSessionResponse export_session(const Endpoint& endpoint,
                                          const v1::ExportSessionRequest& request);

@@ -1,4 +1,4 @@
-#include "net/address.hpp"
+#include "base/address.hpp"
 
 #include <cstdint>
 #include <regex>
@@ -19,8 +19,13 @@ Address Address::parse(const std::string& text) {
 
 std::string Address::text() const { return fmt::format("{}:{}", host, port); }
 
+bool Address::is_loopback() const {
+  static const std::regex loopback(R"(localhost|\[::1\]|127(\.\d{1,3}){3})", std::regex::icase);
+  return std::regex_match(host, loopback);
+}
+
 void Address::warn_if_exposed() const {
-  if (host == "localhost" || host == "[::1]" || host.starts_with("127.")) return;
+  if (is_loopback()) return;
   log::warning("anyone who can reach {} can use it; there is no authentication.", text());
 }
 

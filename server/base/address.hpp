@@ -12,6 +12,11 @@ struct Address {
   /// From HOST:PORT.
   static Address parse(const std::string& text);
   [[nodiscard]] std::string text() const;
+  /// Without the brackets of IPv6.
+  [[nodiscard]] std::string bare_host() const {
+    return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+  }
+  [[nodiscard]] bool is_loopback() const;
   /// No port has authentication, so this warns unless it is on loopback.
   void warn_if_exposed() const;
 };

@@ -1,0 +1,95 @@
+#include "web/operator_feed.hpp"
+
+#include <ranges>
+
+#include "store/run_status.hpp"
+#include "study/run_tables.hpp"
+
+namespace boldloop::web {
+namespace {
+
+constexpr std::chrono::milliseconds kInterval{250};
+constexpr std::size_t kMostRows = 5000;
+
+/// Short, since a long run has many.
+Json rounded(bool is_set, double value) {
+  return is_set ? Json(std::round(value * 1e4) / 1e4) : Json();
+}
+
+Json row_of(const v1::VolumeUpdate& update) {
+  const v1::Feedback& feedback = update.feedback();
+  const v1::Measurement& measured = update.measurement();
+  const auto latency = latency_ms(feedback);
+  Json signals = Json::object();
+  for (const v1::NamedValue& signal : measured.signals())
+    signals[signal.name()] = rounded(true, signal.value());
+  return {{"status", status_word(measured.status())},
+          {"has_value", feedback.status() == v1::STATUS_OK},
+          {"value", rounded(feedback.has_value(), feedback.value())},
+          {"signals", signals},
+          {"high_motion", measured.high_motion() || measured.status() == v1::STATUS_MOVING},
+          {"displacement", rounded(measured.motion().has_framewise_displacement_mm(),
+                                   measured.motion().framewise_displacement_mm())},
+          {"dvars",
+           rounded(measured.quality().has_dvars_percent(), measured.quality().dvars_percent())},
+          {"latency", rounded(latency.has_value(), latency.value_or(0))}};
+}
+
+/// The named one, or else the latest participant's, or else the latest.
+std::shared_ptr<Session> choose(const std::vector<std::shared_ptr<Session>>& open,
+                                const std::string& id) {
+  const auto rank = [&](const std::shared_ptr<Session>& one) {
+    return std::pair(one->id() == id, !one->opened().participant().empty());
+  };
+  return open.empty() ? nullptr : std::ranges::max(std::views::reverse(open), {}, rank);
+}
+
+Json run_json(const RunLog& run) {
+  Json markers = Json::array();
+  for (const v1::Block& marker : run.markers()) markers.push_back(to_json(marker));
+  return {{"started", to_json(run.started())}, {"markers", markers}};
+}
+
+}  // namespace
+
+void stream_operator(Registry& registry, const Request& request, const Send& send) {
+  const SessionSettings& settings = registry.settings();
+  if (!send({{"study", settings.study ? to_json(settings.study_settings()) : Json()}})) return;
+  Json sent;
+  std::shared_ptr<RunLog> shown;
+  std::size_t next_row = 0;
+  while (!registry.is_closed()) {
+    const auto open = registry.open_sessions();
+    const auto session = choose(open, request.text("session"));
+    const auto run = session ? session->last_run() : nullptr;
+    Json state{{"sessions", Json::array()},
+               {"session", session ? session->id() : ""},
+               {"run", run ? run_json(*run) : Json()},
+               {"displays", registry.audience().count()}};
+    for (const auto& one : open) state["sessions"].push_back(to_json(one->status()));
+
+    Json message;
+    for (const auto& part : state.items()) {
+      if (!sent.contains(part.key()) || sent[part.key()] != part.value())
+        message[part.key()] = part.value();
+    }
+    sent = std::move(state);
+    if (std::exchange(shown, run) != run) next_row = 0;
+    message.update({{"first_row", next_row},
+                    {"rows", Json::array()},
+                    {"silence_s", nullptr},
+                    {"since_trigger_s", nullptr}});
+    if (run) {
+      for (const RunLog::Published& published :
+           run->updates(next_row, kMostRows, RunLog::Viewer::operator_console))
+        message["rows"].push_back(row_of(published.update));
+      next_row += message["rows"].size();
+      if (const auto age_s = run->age_s()) message["silence_s"] = *age_s;
+      if (const auto elapsed_s = run->since_trigger_s()) message["since_trigger_s"] = *elapsed_s;
+    }
+    if (!send(message)) return;
+    std::this_thread::sleep_for(kInterval);
+  }
+}
+
+}  // namespace boldloop::web
