@@ -1,5 +1,6 @@
 """Speed and motion estimates beside the peers, all from one run. Start it with benchmarks/run."""
 
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -199,6 +200,12 @@ def compare_decoding(folder: Path) -> None:
     compare_sizes()
 
 
+def with_test_packages(script: str) -> None:
+    """In the distribution's Python, which has the browser's driver and gRPC."""
+    sys.stdout.flush()
+    subprocess.run(["/usr/bin/python3", "-B", SOURCE / "benchmarks" / script], check=True)
+
+
 if __name__ == "__main__":
     parts = {
         "decoding": compare_decoding,
@@ -211,6 +218,7 @@ if __name__ == "__main__":
         "maps": maps.compare_methods,
         "regions": feedback.compare_regions,
         "study": feedback.measure_study,
+        "screens": lambda _: with_test_packages("screens.py"),
     }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

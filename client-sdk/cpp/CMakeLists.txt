@@ -1,3 +1,7 @@
 boldloop_layer(client src PUBLIC boldloop_messages PRIVATE boldloop_services Threads::Threads)
 target_include_directories(boldloop_client PUBLIC include)
 add_library(boldloop::client ALIAS boldloop_client)
+
+add_executable(frame_loop examples/frame_loop.cpp)
+target_link_libraries(frame_loop PRIVATE boldloop::client)
+boldloop_warnings(frame_loop)

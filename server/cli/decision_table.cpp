@@ -42,7 +42,7 @@ std::string feedback_cells(const v1::RunStarted& run, const v1::VolumeUpdate& up
   std::string cells = fmt::format("{}\t{}\t{}\t{}\t{}", feedback.condition(),
                                   table_cell(feedback.has_value(), feedback.value()),
                                   table_cell(feedback.has_score(), feedback.score()),
-                                  status_word(feedback.status()), flag_words(feedback));
+                                  status_word(feedback.status()), flag_cell(feedback));
   for (const std::string& name : run.signals())
     cells += '\t' + table_cell(value_of(update.measurement().signals(), name));
   return cells;

@@ -8,6 +8,7 @@
 #include "boldloop/client/subscription.hpp"
 #include "cli/commands.hpp"
 #include "cli/decision_table.hpp"
+#include "cli/demo_study.hpp"
 #include "cli/playback.hpp"
 #include "models/confusion.hpp"
 #include "offline/simulated_dataset.hpp"
@@ -90,13 +91,17 @@ void run(const Arguments& arguments) {
   scanner.get();
   daemon.send_signal(SIGTERM);
   daemon.wait();
+
+  log::info("4. Running a study with that model, for the dashboard.");
+  show_study(folder.path(), model, speed);
 }
 
 }  // namespace
 
 void add_demo(Command program) {
   Command command = program.subcommand(
-      "demo", "Simulate two sessions, train on one, and decode the other live through the daemon.");
+      "demo",
+      "Simulate two sessions, train on one, decode the other live, and end on the dashboard.");
   command.option("--speed", "N", command.runs(run).speed, "Send N volumes in each TR, or 'max'.");
 }
 

@@ -6,8 +6,8 @@
 
 namespace boldloop {
 
-RunClock::RunClock(const v1::RunStarted& run, bool sends_cues) : lead_s_(run.lead_s()) {
-  if (!sends_cues || run.protocol().blocks().empty()) return;
+RunClock::RunClock(const v1::RunStarted& run) : lead_s_(run.lead_s()) {
+  if (!run.sends_cues()) return;
   const auto add = [&](const std::string& name, double onset_s, double duration_s) {
     v1::Cue& cue = cues_.emplace_back();
     cue.mutable_block()->set_condition(name);

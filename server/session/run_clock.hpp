@@ -11,7 +11,7 @@ namespace boldloop {
 /// A run's time since the scanner's trigger, and the cues that fall due by it.
 class RunClock {
  public:
-  RunClock(const v1::RunStarted& run, bool sends_cues);
+  explicit RunClock(const v1::RunStarted& run);
 
   /// Returns the time of the pulse by the wall clock.
   std::int64_t start(double age_s);

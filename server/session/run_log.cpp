@@ -20,8 +20,8 @@ v1::RunEnded ending_of(const v1::RunStatus& status) {
 
 }  // namespace
 
-RunLog::RunLog(v1::RunStarted started, const v1::RunIdentity& identity, bool sends_cues)
-    : started_(std::move(started)), clock_(started_, sends_cues) {
+RunLog::RunLog(v1::RunStarted started, const v1::RunIdentity& identity)
+    : started_(std::move(started)), clock_(started_) {
   status_.set_run(started_.key().run());
   status_.set_ordinal(started_.ordinal());
   if (started_.has_protocol()) *status_.mutable_identity() = identity;
@@ -106,7 +106,10 @@ std::optional<v1::DisplayMessage> RunLog::wait_for(Position& position,
     if (!has_ended && clock_.due(cue) <= now) {
       *message.mutable_cue() = clock_.cue(cue++);
     } else if (position.volume < updates_.size()) {
-      *message.mutable_update() = view_of(position.volume++, Viewer::display).update;
+      auto [update, age_s] = view_of(position.volume++, Viewer::display);
+      constexpr double kLateS = 0.1;
+      if (age_s >= kLateS) update.set_age_s(age_s);
+      *message.mutable_update() = std::move(update);
     } else if (has_ended) {
       *message.mutable_ended() = ending_of(status_);
     } else if (now >= deadline) {

@@ -33,7 +33,7 @@ class RunLog {
   };
 
   /// `identity` is empty outside a study.
-  RunLog(v1::RunStarted started, const v1::RunIdentity& identity, bool sends_cues);
+  RunLog(v1::RunStarted started, const v1::RunIdentity& identity);
 
   [[nodiscard]] const v1::RunStarted& started() const { return started_; }
   /// A run that the operator starts exists before its scan, whose sender has an id of its own.

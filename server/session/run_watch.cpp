@@ -28,7 +28,7 @@ std::string RunWatch::check_trigger(std::uint32_t volume, const RunLog& run,
   const v1::RunStarted& started = run.started();
   const auto elapsed_s = run.since_trigger_s();
   if (!elapsed_s) {
-    if (!study_->sends_cues() || started.protocol().blocks().empty()) return {};
+    if (!started.sends_cues()) return {};
     return "no trigger came, so no cues are sent. Check the trigger box and the display, and "
            "repeat the run.";
   }

@@ -57,6 +57,8 @@ v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run)
 
   started.set_lead_s(study.dummy_triggers() * study.repetition_time_s());
   started.set_dummy_volumes(study.dummy_volumes());
+  started.set_sends_cues(study.sends_cues() && !started.protocol().blocks().empty());
+  started.set_delay_s(study.feedback().delay_s());
   started.set_intermittent(study.feedback().intermittent());
   if (opened.blinded() || !has_signals(run.plan.identity().kind())) return started;
   for (const v1::Signal& signal : study.signals()) started.add_signals(signal.name());
@@ -177,8 +179,7 @@ std::shared_ptr<RunLog> Session::add_run(const std::string& id, PreparedRun prep
   started.mutable_key()->set_run(id);
   started.set_ordinal(++run_count_);
   started.set_repetition_time_s(repetition_time_s);
-  auto run =
-      std::make_shared<RunLog>(started, prepared.plan.identity(), opened_.settings().sends_cues());
+  auto run = std::make_shared<RunLog>(started, prepared.plan.identity());
   if (settings_->model) return run;
   SessionInput input{.run = run, .models = std::move(prepared.models)};
   *prepared.plan.mutable_key() = started.key();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 
 namespace boldloop {
@@ -53,11 +55,14 @@ std::string outcome_word(v1::RunOutcome outcome) {
   return outcome == v1::RUN_OUTCOME_COMPLETE ? "complete" : "aborted";
 }
 
-std::string flag_words(const v1::Feedback& feedback) {
-  std::string words;
-  for (const int flag : feedback.flags())
-    words += (words.empty() ? "" : ",") + word_of(v1::Feedback::Flag_Name(flag));
-  return words.empty() ? "n/a" : words;
+std::vector<std::string> flag_words(const v1::Feedback& feedback) {
+  std::vector<std::string> words;
+  for (const int flag : feedback.flags()) words.push_back(word_of(v1::Feedback::Flag_Name(flag)));
+  return words;
+}
+
+std::string flag_cell(const v1::Feedback& feedback) {
+  return feedback.flags().empty() ? "n/a" : fmt::to_string(fmt::join(flag_words(feedback), ","));
 }
 
 }  // namespace boldloop

@@ -17,7 +17,9 @@ std::string status_word(v1::Status status);
 std::string outcome_word(v1::RunOutcome outcome);
 /// "localiser" for KIND_LOCALISER.
 std::string kind_word(v1::Protocol::Kind kind);
-/// "high_motion", or "n/a" for none.
-std::string flag_words(const v1::Feedback& feedback);
+/// Such as "high_motion".
+std::vector<std::string> flag_words(const v1::Feedback& feedback);
+/// With commas, or "n/a" for none.
+std::string flag_cell(const v1::Feedback& feedback);
 
 }  // namespace boldloop

@@ -120,7 +120,7 @@ std::string feedback_table(const SessionRecord& session, const RunRecord& run) {
     table += fmt::format("\n{}\t{}\t{}\t{:d}\t{}\t{}\t{}\t{}\t{}\t{}{}", update.volume(),
                          text_cell(feedback.condition()), text_cell(measured.condition()),
                          measured.is_rest(), status_word(measured.status()),
-                         status_word(feedback.status()), flag_words(feedback),
+                         status_word(feedback.status()), flag_cell(feedback),
                          table_cell(milliseconds(run.trigger_unix_ns, feedback.received_unix_ns())),
                          table_cell(latency_ms(feedback)),
                          table_cell(milliseconds(feedback.published_unix_ns(),

@@ -38,7 +38,7 @@ Json update_json(const RunLog::Published& published) {
           {"status", status_word(feedback.status())},
           {"condition", feedback.condition()},
           {"score", feedback.has_score() ? Json(feedback.score()) : Json()},
-          {"flags", feedback.flags().empty() ? Json::array() : Json::array({flag_words(feedback)})},
+          {"flags", flag_words(feedback)},
           {"delayed", feedback.delayed()},
           {"age_s", published.age_s},
           {"update", to_json(published.update)}};
@@ -50,10 +50,7 @@ bool relay(const RunLog& run, const Send& send) {
   RunLog::Position position{std::max(run.status().volumes(), kRecentVolumes) - kRecentVolumes};
   while (true) {
     const auto message = run.wait_for(position, seconds_after(Clock::now(), kHeartbeatS));
-    Json json = message ? to_json(*message) : Json::object();
-    if (message && message->has_update())
-      json["age_s"] = or_null(run.age_s(message->update().volume()));
-    if (!send(json)) return false;
+    if (!send(message ? to_json(*message) : Json::object())) return false;
     if (message && message->has_ended()) return true;
   }
 }

@@ -9,8 +9,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("BOLDLOOP", SOURCE / "build/bin/boldloop")
@@ -136,6 +138,7 @@ class Daemon:
         self.address = self.process.stdout.readline().removeprefix("grpc ").strip()
         assert self.address, self.log.read_text()
         self.server = ("--server", self.address)
+        self.ports = {}
 
     def __enter__(self):
         return self
@@ -160,6 +163,23 @@ class Daemon:
         table = finish(display)[0]
         finish(sender)
         return table
+
+    def port(self, name):
+        """The address of another port, from the lines that follow the first."""
+        while name not in self.ports:
+            self.ports.update([self.process.stdout.readline().split()])
+        return self.ports[name]
+
+    def http(self, path, body=None, headers={}):
+        request = urllib.request.Request(f"http://{self.port('http')}{path}", body, headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return json.load(response)
+
+    def get(self, call, **parameters):
+        return self.http(f"/api/v1/{call}?{urlencode(parameters)}")
+
+    def post(self, call, **parameters):
+        return self.http(f"/api/v1/{call}", urlencode(parameters).encode())
 
     def start(self, *words, **options):
         return start(*words, *self.server, **options)

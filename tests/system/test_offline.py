@@ -101,7 +101,9 @@ def test_the_same_seed_gives_the_same_data(study, tmp_path):
 
 
 def test_the_demo_decodes_well():
-    assert float(run("demo", "--speed", "max").split("Balanced accuracy ")[1].split()[0]) > 0.85
+    output = run("demo", "--speed", "max")
+    assert float(output.split("Balanced accuracy ")[1].split()[0]) > 0.85
+    assert "The dashboard is at http://127.0.0.1:" in output
 
 
 def test_the_command_reference_is_fresh():

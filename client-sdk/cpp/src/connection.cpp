@@ -31,11 +31,16 @@ void Connection::check(const grpc::Status& status) const {
 
 void Connection::recover_from(const grpc::Status& status) const {
   const grpc::StatusCode code = status.error_code();
-  if (code != grpc::StatusCode::UNAVAILABLE && code != grpc::StatusCode::CANCELLED) check(status);
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));  // Never spin on a closing daemon.
-  if (!channel_->WaitForConnected(std::chrono::system_clock::now() + endpoint_.reconnect_timeout)) {
-    throw Error(endpoint_.address + ": the daemon went away and did not return. See its log.");
+  if (code != grpc::StatusCode::UNAVAILABLE && code != grpc::StatusCode::CANCELLED &&
+      code != grpc::StatusCode::DEADLINE_EXCEEDED)
+    check(status);
+  constexpr std::chrono::milliseconds kStep{50};
+  const auto end = std::chrono::steady_clock::now() + endpoint_.reconnect_timeout;
+  while (!cancelled_ && std::chrono::steady_clock::now() < end) {
+    std::this_thread::sleep_for(kStep);  // Never spin on a closing daemon.
+    if (channel_->WaitForConnected(std::chrono::system_clock::now() + kStep)) return;
   }
+  throw Error(endpoint_.address + ": the daemon went away and did not return. See its log.");
 }
 
 }  // namespace boldloop::client

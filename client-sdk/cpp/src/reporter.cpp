@@ -13,8 +13,14 @@ Reporter::Reporter(const Endpoint& endpoint, v1::RunKey key)
 double Reporter::trigger(double age_s) const {
   v1::TriggerRequest request;
   *request.mutable_key() = key_;
-  request.set_age_s(age_s);
-  return connection_->call(&Stub::Trigger, request).since_trigger_s();
+  const auto first_try = std::chrono::steady_clock::now();
+  const auto aged = [&] {
+    request.set_age_s(
+        age_s +
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - first_try).count());
+    return request;
+  };
+  return connection_->insist(&Stub::Trigger, aged).since_trigger_s();
 }
 
 void Reporter::mark(const std::string& condition, std::optional<double> since_trigger_s) const {
@@ -22,18 +28,26 @@ void Reporter::mark(const std::string& condition, std::optional<double> since_tr
   *marker.mutable_key() = key_;
   marker.set_condition(condition);
   if (since_trigger_s) marker.set_since_trigger_s(*since_trigger_s);
-  connection_->call(&Stub::Mark, marker);
+  connection_->insist(&Stub::Mark, [&] { return marker; });
 }
 
-void Reporter::acknowledge(std::uint32_t volume, double value, const std::string& modality) const {
+void Reporter::acknowledge(std::uint32_t volume, double value, const std::string& modality,
+                           std::chrono::system_clock::time_point when) const {
   v1::Shown shown;
   *shown.mutable_key() = key_;
   shown.set_volume(volume);
   shown.set_value(value);
-  shown.set_shown_unix_ns(
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  shown.set_shown_unix_ns(std::chrono::nanoseconds(when.time_since_epoch()).count());
   shown.set_modality(modality);
-  connection_->call(&Stub::Acknowledge, shown);
+  connection_->insist(&Stub::Acknowledge, [&] { return shown; });
 }
+
+Reporter Reporter::with_key(v1::RunKey key) const {
+  Reporter other = *this;
+  other.key_ = std::move(key);
+  return other;
+}
+
+void Reporter::cancel() const { connection_->cancel(); }
 
 }  // namespace boldloop::client

@@ -1,5 +1,6 @@
 #include "boldloop/client/subscription.hpp"
 
+#include <mutex>
 #include <utility>
 
 #include "boldloop/v1/display.grpc.pb.h"
@@ -15,10 +16,15 @@ struct Subscription::State {
   std::unique_ptr<grpc::ClientReader<v1::DisplayMessage>> reader;
   v1::RunStarted started;
   v1::RunEnded ended;
+  std::mutex cancelling;
 
   void subscribe() {
     reader.reset();
-    context = std::make_unique<grpc::ClientContext>();
+    {
+      const std::lock_guard lock(cancelling);
+      context = std::make_unique<grpc::ClientContext>();
+      if (connection.is_cancelled()) context->TryCancel();
+    }
     reader = v1::DisplayService::Stub(connection.channel()).Subscribe(context.get(), request);
     reader->WaitForInitialMetadata();
   }
@@ -46,7 +52,13 @@ Subscription::Subscription(const Endpoint& endpoint, v1::SubscribeRequest reques
   state_->subscribe();
 }
 
-Subscription::~Subscription() { state_->context->TryCancel(); }
+Subscription::~Subscription() { cancel(); }
+
+void Subscription::cancel() {
+  const std::lock_guard lock(state_->cancelling);
+  state_->connection.cancel();
+  state_->context->TryCancel();
+}
 
 const v1::RunStarted& Subscription::started() {
   while (!state_->started.has_key()) state_->read();

@@ -11,7 +11,8 @@ namespace boldloop::client {
 class Connection;
 
 /// What a display tells the daemon. It connects at once, so that a trigger loses no time. Calls
-/// are safe from any thread, and throw Error.
+/// wait for its answer, across a broken connection too. They are safe from any thread, and throw
+/// Error.
 class Reporter {
  public:
   /// An empty key stands for the run that is going.
@@ -21,8 +22,15 @@ class Reporter {
   double trigger(double age_s = 0) const;  // NOLINT(*-nodiscard)
   /// Starts a block, by default now.
   void mark(const std::string& condition, std::optional<double> since_trigger_s = {}) const;
-  /// Says that the value of that volume's update has just been drawn as `value`.
-  void acknowledge(std::uint32_t volume, double value, const std::string& modality = {}) const;
+  /// Says that the value of that volume's update was drawn as `value`.
+  void acknowledge(
+      std::uint32_t volume, double value, const std::string& modality = {},
+      std::chrono::system_clock::time_point when = std::chrono::system_clock::now()) const;
+
+  /// The same connection, for another run.
+  [[nodiscard]] Reporter with_key(v1::RunKey key) const;
+  /// Makes the calls that wait for a lost daemon throw.
+  void cancel() const;
 
  private:
   std::shared_ptr<const Connection> connection_;

@@ -28,6 +28,9 @@ class Subscription {
   /// Valid once `next` has returned nothing.
   [[nodiscard]] const v1::RunEnded& ended() const;
 
+  /// From any thread: makes the call that waits throw, and all later ones.
+  void cancel();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

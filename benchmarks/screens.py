@@ -1,0 +1,83 @@
+"""Latency with many displays, and the dashboard over a long run. It needs the tests' packages."""
+
+import signal
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import images
+from browser import Page, until
+from measuring import RUNS
+from program import Daemon, finish, rows, run
+from studies import Head, blocks, column
+
+WATCH_FRAMES = """
+window.gaps = [];
+let last = performance.now();
+(function frame(now) {
+  gaps.push([Chart.getChart(document.querySelector("#dvars canvas")).data.datasets[0]?.data.length ?? 0, now - last]);
+  last = now;
+  requestAnimationFrame(frame);
+})(last);
+"""
+
+
+def reconnect_until(daemon: Any, done: threading.Event) -> None:
+    while not done.wait(0.2):
+        display = daemon.start("listen", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        done.wait(0.2)
+        display.kill()
+        display.wait()
+
+
+def latencies_ms(folder: Path, count: int) -> Any:
+    """Of all volumes that did not wait for the alignment, at each healthy display."""
+    with Daemon(folder / "model", folder) as daemon:
+        healthy = [daemon.listen("--latency") for _ in range(max(count - 2, 1))]
+        frozen = [daemon.listen() for _ in range(count > 1)]
+        done = threading.Event()
+        flapping = threading.Thread(target=reconnect_until, args=(daemon, done))
+        for display in frozen:
+            display.send_signal(signal.SIGSTOP)
+            flapping.start()
+        finish(daemon.send(RUNS[2], speed=20))
+        done.set()
+        for display in frozen:
+            display.kill()
+            flapping.join()
+        return np.array([column(rows(finish(one)[0]), "latency_ms")[10:] for one in healthy])
+
+
+def measure_displays(folder: Path) -> None:
+    run("train", *RUNS[:2], "-o", folder / "model")
+    rounds = [[latencies_ms(folder, count) for count in (1, 50)] for _ in range(3)]
+    print("\n| Displays | Median | p99 |\n" + "|---" * 3 + "|")
+    for count, found in zip((1, 50), zip(*rounds)):
+        print(f"| {count} | {np.median(found):.2f} ms | {np.percentile(found, 99):.2f} ms |")
+
+
+def measure_dashboard(folder: Path) -> None:
+    head = Head(run("simulate", folder / "head", "--sessions", 1, "--runs", 1).strip())
+    study = head.study(folder, "blocks = [{ rest = 20, regulate = 20 }]\nrepeat = 100")
+    voxels = np.tile(head.voxels(blocks(range(20, 200, 40), 20, 100)).astype(np.int16), 20)
+    with Daemon(study, folder) as daemon, Page(daemon, "/") as page:
+        daemon.session("open", "01")
+        daemon.session("start", "feedback")
+        page.run(WATCH_FRAMES)
+        finish(daemon.send(images.save(folder / "run.nii", voxels, head.affine), speed=60))
+        until(lambda: page.run("return gaps.at(-1)[0]") == 2000)
+        volumes, gaps = np.array(page.run("return gaps")).T
+    print("\n| Dashboard at volumes | Frames a second | Longest frame |\n" + "|---" * 3 + "|")
+    for first in (50, 1750):
+        part = gaps[(first <= volumes) & (volumes < first + 250)]
+        print(f"| {first} to {first + 250} | {1000 / part.mean():.0f} | {part.max():.0f} ms |")
+
+
+if __name__ == "__main__":
+    for measure in (measure_displays, measure_dashboard):
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Path(scratch))
