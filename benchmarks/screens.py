@@ -7,13 +7,14 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import grpc
 import numpy as np
 
 import images
 from browser import Page, until
 from measuring import RUNS
-from program import Daemon, finish, rows, run
-from studies import Head, blocks, column
+from program import PROGRAM, Daemon, finish, run
+from studies import Head, blocks
 
 WATCH_FRAMES = """
 window.gaps = [];
@@ -27,17 +28,20 @@ let last = performance.now();
 
 
 def reconnect_until(daemon: Any, done: threading.Event) -> None:
-    while not done.wait(0.2):
-        display = daemon.start("listen", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        done.wait(0.2)
-        display.kill()
-        display.wait()
+    """Ten times a second, with a new connection each time."""
+    while not done.wait(0.05):
+        with grpc.insecure_channel(daemon.address, [("grpc.enable_http_proxy", 0)]) as channel:
+            call = channel.unary_stream("/boldloop.v1.DisplayService/Subscribe")(b"")
+            done.wait(0.05)
+            call.cancel()
 
 
 def latencies_ms(folder: Path, count: int) -> Any:
     """Of all volumes that did not wait for the alignment, at each healthy display."""
     with Daemon(folder / "model", folder) as daemon:
-        healthy = [daemon.listen("--latency") for _ in range(max(count - 2, 1))]
+        command = [Path(PROGRAM).with_name("display_benchmark"), daemon.address, max(count - 2, 1)]
+        healthy = subprocess.Popen(list(map(str, command)), stdout=-1, stderr=-1, text=True)
+        assert healthy.stderr and healthy.stderr.readline() == "Listening\n"
         frozen = [daemon.listen() for _ in range(count > 1)]
         done = threading.Event()
         flapping = threading.Thread(target=reconnect_until, args=(daemon, done))
@@ -49,7 +53,8 @@ def latencies_ms(folder: Path, count: int) -> Any:
         for display in frozen:
             display.kill()
             flapping.join()
-        return np.array([column(rows(finish(one)[0]), "latency_ms")[10:] for one in healthy])
+        volumes, found = np.loadtxt(finish(healthy)[0].splitlines()).T
+        return found[volumes >= 10]
 
 
 def measure_displays(folder: Path) -> None:

@@ -106,7 +106,9 @@ std::optional<v1::DisplayMessage> RunLog::wait_for(Position& position,
     if (!has_ended && clock_.due(cue) <= now) {
       *message.mutable_cue() = clock_.cue(cue++);
     } else if (position.volume < updates_.size()) {
-      auto [update, age_s] = view_of(position.volume++, Viewer::display);
+      const Stored stored = updates_[position.volume++];
+      lock.unlock();  // Every display is woken at once, and needs it.
+      auto [update, age_s] = view_of(stored, Viewer::display);
       constexpr double kLateS = 0.1;
       if (age_s >= kLateS) update.set_age_s(age_s);
       *message.mutable_update() = std::move(update);
@@ -134,9 +136,9 @@ std::optional<double> RunLog::since_trigger_s() const {
   return clock_.elapsed_s();
 }
 
-RunLog::Published RunLog::view_of(std::size_t volume, Viewer viewer) const {
-  Published result{.age_s = seconds_since(updates_[volume].second)};
-  result.update.ParseFromString(updates_[volume].first);
+RunLog::Published RunLog::view_of(const Stored& stored, Viewer viewer) const {
+  Published result{.age_s = seconds_since(stored.second)};
+  result.update.ParseFromString(stored.first);
   if (started_.blinded())
     (viewer == Viewer::display ? blind_for_display : blind_for_operator)(result.update);
   return result;
@@ -148,14 +150,15 @@ std::vector<RunLog::Published> RunLog::updates(std::size_t first, std::size_t co
   for (std::size_t volume = first; found.size() < count; ++volume) {
     const std::lock_guard lock(mutex_);  // Anew for each, so that the session never waits long.
     if (volume >= updates_.size()) break;
-    found.push_back(view_of(volume, viewer));
+    found.push_back(view_of(updates_[volume], viewer));
   }
   return found;
 }
 
 std::optional<RunLog::Published> RunLog::last_value() const {
   const std::lock_guard lock(mutex_);
-  return last_value_ ? std::optional(view_of(*last_value_, Viewer::display)) : std::nullopt;
+  return last_value_ ? std::optional(view_of(updates_[*last_value_], Viewer::display))
+                     : std::nullopt;
 }
 
 std::optional<v1::Cue> RunLog::current_cue() const {

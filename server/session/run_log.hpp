@@ -92,15 +92,17 @@ class RunLog {
   [[nodiscard]] std::optional<Seconds> time_without_sender() const;
 
  private:
-  [[nodiscard]] Published view_of(std::size_t volume, Viewer viewer) const;
+  /// Serialised, which takes a quarter of the memory; and when it was published.
+  using Stored = std::pair<std::string, Clock::time_point>;
+
+  [[nodiscard]] Published view_of(const Stored& stored, Viewer viewer) const;
   v1::RunStarted started_;
   RunInfo info_;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable published_;
   mutable std::condition_variable acknowledged_;
-  /// Serialised, which takes a quarter of the memory.
-  std::deque<std::pair<std::string, Clock::time_point>> updates_;
+  std::deque<Stored> updates_;
   v1::RunStatus status_;
   RunClock clock_;
   std::optional<std::uint32_t> last_value_;

@@ -37,7 +37,9 @@ class Page:
         for flag in FLAGS.split() + ["no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(f"--{flag}")
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.driver = webdriver.Chrome(options=options, service=Service(shutil.which("chromedriver")))
+        self.driver = webdriver.Chrome(
+            options=options, service=Service(shutil.which("chromedriver"))
+        )
         self.resize(*size)
         self.driver.get(f"http://{daemon.port('http')}{path}")
 
@@ -89,5 +91,9 @@ class Page:
 
 def operator_state(daemon):
     """What a dashboard is sent when it connects."""
-    with contextlib.closing(websocket.create_connection(f"ws://{daemon.port('http')}/stream/operator", http_no_proxy=["127.0.0.1"])) as stream:
+    with contextlib.closing(
+        websocket.create_connection(
+            f"ws://{daemon.port('http')}/stream/operator", http_no_proxy=["127.0.0.1"]
+        )
+    ) as stream:
         return json.loads(stream.recv()) | json.loads(stream.recv())

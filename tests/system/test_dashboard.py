@@ -28,7 +28,9 @@ def preset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("preset")
     text = (SOURCE / "config/decoder.toml").read_text().replace('"auto"', '"lda"')
     (folder / "study.toml").write_text(text)
-    scans = run("simulate", folder / "scans", "--study", folder / "study.toml", "--runs", 1, "--sessions", 1)
+    scans = run(
+        "simulate", folder / "scans", "--study", folder / "study.toml", "--runs", 1, "--sessions", 1
+    )
     return text, *scans.split()[:2]
 
 
@@ -60,7 +62,12 @@ def test_a_whole_session(preset, tmp_path):
         start(page, "feedback")
         page.shows("dialog", "Go ahead")
         model = daemon.sessions()[0]["sources"][0]
-        for words in ("Aligned", f"{model['validation_accuracy']:.0%} correct", "chance (33%)", f"{model['motion_accuracy']:.0%} from motion alone"):
+        for words in (
+            "Aligned",
+            f"{model['validation_accuracy']:.0%} correct",
+            "chance (33%)",
+            f"{model['motion_accuracy']:.0%} from motion alone",
+        ):
             assert words in page.text("dialog")
         page.photograph("go-ahead")
         page.click("Go ahead")
@@ -78,7 +85,12 @@ def test_a_whole_session(preset, tmp_path):
         sender = daemon.send(feedback, "--trigger", speed=20)
         until(lambda: len(plotted(page)[0]) > 40)
         page.driver.refresh()
-        for lamp, word in (("scanner", "Sending"), ("display", "Connected"), ("alignment", "Aligned"), ("motion", "Still")):
+        for lamp, word in (
+            ("scanner", "Sending"),
+            ("display", "Connected"),
+            ("alignment", "Aligned"),
+            ("motion", "Still"),
+        ):
             page.shows(f"#{lamp}-lamp", word)
         until(lambda: has_picture(page, "#slices img") and has_picture(page, "#alignment img"))
         assert page.text("#alarms") == ""
@@ -91,7 +103,9 @@ def test_a_whole_session(preset, tmp_path):
         until(lambda: len(plotted(page)[0]) == len(seen))
         for line, name in zip(plotted(page), ("feedback", "signal_faces"), strict=True):
             np.testing.assert_allclose(line, column(seen, name), atol=1e-4)
-        np.testing.assert_allclose(plotted(page, "motion")[1], column(seen, "framewise_displacement"), atol=1e-4)
+        np.testing.assert_allclose(
+            plotted(page, "motion")[1], column(seen, "framewise_displacement"), atol=1e-4
+        )
 
         start(page, "feedback")  # The go-ahead holds.
         page.click("Stop")
@@ -110,10 +124,32 @@ def test_mapping_an_override_and_blinding(preset, study, tmp_path):
     text, localiser, feedback = preset
     text += '[regions.spot]\n[signals.spot]\nkind = "percent_change"\n'
     (tmp_path / "study.toml").write_text(text.replace("[feedback]", '[feedback]\nsignal = "spot"'))
-    run("study", "allocate", tmp_path / "study.toml", "--count", 1, "--key", tmp_path / "key", "--data-dir", tmp_path / "sessions")
+    run(
+        "study",
+        "allocate",
+        tmp_path / "study.toml",
+        "--count",
+        1,
+        "--key",
+        tmp_path / "key",
+        "--data-dir",
+        tmp_path / "sessions",
+    )
     events = tmp_path / "wrong.tsv"
-    events.write_text("onset\tduration\ttrial_type\n" + "".join(f"{2 * i}\t2\t{('faces', 'places')[i % 2]}\n" for i in range(150)))
-    run("train", localiser, "--events", events, "--classifier", "lda", "-o", tmp_path / "chance.model")
+    events.write_text(
+        "onset\tduration\ttrial_type\n"
+        + "".join(f"{2 * i}\t2\t{('faces', 'places')[i % 2]}\n" for i in range(150))
+    )
+    run(
+        "train",
+        localiser,
+        "--events",
+        events,
+        "--classifier",
+        "lda",
+        "-o",
+        tmp_path / "chance.model",
+    )
     with Daemon(tmp_path / "study.toml", tmp_path) as daemon, Page(daemon, "/") as page:
         page.type("[name=participant]", "01\n")
         start(page, "localiser")
@@ -146,7 +182,9 @@ def test_mapping_an_override_and_blinding(preset, study, tmp_path):
         assert {(row["value"], len(row["signals"])) for row in stream["rows"]} == {(None, 0)}
     log = run_json("study", "status", "--data-dir", daemon.data)["participants"][0]["log"]
     assert any("it is only recorded" in line for line in log)
-    run("study", "unblind", "--key", tmp_path / "key", "--reason", "done", "--data-dir", daemon.data)
+    run(
+        "study", "unblind", "--key", tmp_path / "key", "--reason", "done", "--data-dir", daemon.data
+    )
     (table,) = feedback_tables(daemon.data).values()
     regulating = [row for row in table if row["delayed_condition"] == "imagine"]
     assert np.nanmean(column(regulating, "signal_spot")) > 0.4
@@ -174,7 +212,9 @@ def test_trouble_cannot_be_missed(study, tmp_path):
 
         start(page, "feedback")
         page.shows("#scanner-lamp", "Waiting")
-        scanner = Client(generated_messages(), daemon, images.save(tmp_path / "jolt.nii", voxels, head.affine))
+        scanner = Client(
+            generated_messages(), daemon, images.save(tmp_path / "jolt.nii", voxels, head.affine)
+        )
         scanner.send(scanner.start(session=""), *map(scanner.volume, range(25)))
         page.shows("#motion-lamp", "Jumped")
         page.shows("#alarms", "stopped sending")
@@ -188,6 +228,8 @@ def test_a_daemon_with_one_model_has_a_dashboard(daemon, study):
     with Page(daemon, "/") as page:
         table = rows(daemon.stream(study.today[0]))
         until(lambda: len(plotted(page)[0]) == 80 and has_picture(page, "#alignment img"))
-        best = np.max([column(table, f"probability_{name}") for name in ("faces", "places", "tools")], axis=0)
+        best = np.max(
+            [column(table, f"probability_{name}") for name in ("faces", "places", "tools")], axis=0
+        )
         np.testing.assert_allclose(plotted(page)[0], best, atol=1e-4)
         assert not page.find("#opening").is_displayed()

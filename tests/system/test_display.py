@@ -23,7 +23,9 @@ class Scanner:
     def __init__(self, daemon, bold):
         self.client, self.queue = Client(generated_messages(), daemon, bold), queue.Queue()
         self.queue.put(self.client.start(session=""))
-        self.thread = threading.Thread(target=self.client.send_from, args=[iter(self.queue.get, None)], daemon=True)
+        self.thread = threading.Thread(
+            target=self.client.send_from, args=[iter(self.queue.get, None)], daemon=True
+        )
         self.thread.start()
         self.daemon, self.sent = daemon, 0
 
@@ -54,7 +56,9 @@ def test_it_draws_and_acknowledges_fresh_values_and_no_others(head, tmp_path):
     voxels_file = head.run(tmp_path / "run.nii", signal)
     study = head.study(tmp_path, "blocks = [{ rest = 20, regulate = 80 }]")
     study.write_text(study.read_text().replace('"Up"', '"<b>Up"'))
-    with Daemon(study, tmp_path) as daemon, Page(daemon, "/display?score=on&mirror=horizontal", (1024, 768)) as page:
+    with Daemon(study, tmp_path) as daemon, Page(
+        daemon, "/display?score=on&mirror=horizontal", (1024, 768)
+    ) as page:
         started(daemon, page)
         page.photograph("display-idle")
         daemon.post("trigger", age_s=20)
@@ -110,8 +114,15 @@ def test_the_trigger_key_starts_the_cues(head, tmp_path):
 @pytest.mark.parametrize("last_volume, is_shown", [(15, False), (27, True)])
 def test_a_disc_shows_its_own_trials_value_alone(head, tmp_path, last_volume, is_shown):
     trial = "{ regulate = 8, rest = 6 }"
-    schedule = f"blocks = [{{ rest = 20 }}, {trial}, {{ show = 2, rest = 8 }}, {trial}, {{ show = 600 }}]"
-    study = head.study(tmp_path, schedule, feedback='mode = "intermittent"', more='[conditions.show]\ncue = "Result"')
+    schedule = (
+        f"blocks = [{{ rest = 20 }}, {trial}, {{ show = 2, rest = 8 }}, {trial}, {{ show = 600 }}]"
+    )
+    study = head.study(
+        tmp_path,
+        schedule,
+        feedback='mode = "intermittent"',
+        more='[conditions.show]\ncue = "Result"',
+    )
     with Daemon(study, tmp_path) as daemon, Page(daemon, "/display?style=disc") as page:
         started(daemon, page)
         display = daemon.listen()
@@ -123,7 +134,11 @@ def test_a_disc_shows_its_own_trials_value_alone(head, tmp_path, last_volume, is
         if is_shown:
             until(lambda: share(page, "#filling", "r", 30) == pytest.approx(sent))
             page.photograph("disc")
-        page.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0], 300))")
+        page.driver.execute_async_script(
+            "requestAnimationFrame(() => setTimeout(arguments[0], 300))"
+        )
         assert (share(page, "#filling", "r", 30) > 0) == is_shown and sent > 0
         scanner.end()
-        assert column(rows(finish(display)[0]), "feedback")[last_volume] == pytest.approx(sent, abs=1e-6)
+        assert column(rows(finish(display)[0]), "feedback")[last_volume] == pytest.approx(
+            sent, abs=1e-6
+        )

@@ -46,18 +46,25 @@ def ask_pyneal(daemon, request):
 def test_each_protocol_has_a_record_for_every_volume(head, tmp_path):
     ports = {name: bound(socket.SOCK_STREAM) for name in ("3dsvm", "afni")}
     ports |= {name: bound(socket.SOCK_DGRAM) for name in ("opennft", "pyopennft")}
-    more = "".join(f'[outputs.{name}]\naddress = "127.0.0.1:{port.getsockname()[1]}"\n' for name, port in ports.items())
+    more = "".join(
+        f'[outputs.{name}]\naddress = "127.0.0.1:{port.getsockname()[1]}"\n'
+        for name, port in ports.items()
+    )
     more += 'range = [0, 100]\n[outputs.pyneal]\naddress = "127.0.0.1:0"'
     voxels = head.voxels(2 * blocks([20, 60], 20, 50))
     move = images.movement(images.centre(voxels.shape, head.affine), 0.25, 0.1)
-    voxels[..., 45:] = images.resampled(voxels[..., 45:], head.affine, move, voxels.shape[:3], head.affine)
+    voxels[..., 45:] = images.resampled(
+        voxels[..., 45:], head.affine, move, voxels.shape[:3], head.affine
+    )
     ports["afni"].listen()
     with Daemon(head.study(tmp_path, more=more), tmp_path) as daemon:
         daemon.session("open", "01")
         daemon.session("start", "feedback")
         key = daemon.get("run")["run"]["key"]
         assert ask_pyneal(daemon, b"0000") == b'{"foundResults": false}\n'
-        scanner = Client(generated_messages(), daemon, images.save(tmp_path / "run.nii", voxels, head.affine))
+        scanner = Client(
+            generated_messages(), daemon, images.save(tmp_path / "run.nii", voxels, head.affine)
+        )
 
         def export():
             yield scanner.start(session="")
@@ -75,11 +82,15 @@ def test_each_protocol_has_a_record_for_every_volume(head, tmp_path):
     values = [update["value"] for update in updates]
     assert [value is None for value in values[12:16]] == [False, True, True, False]
 
-    assert received(ports["3dsvm"]) == b"".join(b"%6.4f\0" % (0.5 if value is None else value) for value in values)
+    assert received(ports["3dsvm"]) == b"".join(
+        b"%6.4f\0" % (0.5 if value is None else value) for value in values
+    )
     expected, motion = b"\xab\xcd\xef\xac" + struct.pack("<i", 1), [0] * 6
     for update, value in zip(updates, values):
         if moved := update["update"]["measurement"].get("motion"):
-            (x, y, z), (pitch, yaw, roll) = moved["translation_mm"], map(math.degrees, moved["rotation_rad"])
+            (x, y, z), (pitch, yaw, roll) = moved["translation_mm"], map(
+                math.degrees, moved["rotation_rad"]
+            )
             motion = [-z, x, y, -roll, pitch, yaw]
         expected += struct.pack("<7f", *motion, value or 0)
     assert received(ports["afni"]) == expected + b"\xde\xad\xde\xad"
@@ -90,7 +101,9 @@ def test_each_protocol_has_a_record_for_every_volume(head, tmp_path):
         published = int(update["update"]["feedback"]["published_unix_ns"]) / 1e9
         datagrams += [struct.pack("<f", published), struct.pack("<f", value or 0)]
     assert [ports["opennft"].recv(99) for _ in range(102)] == [*datagrams, b"#"]
-    assert [ports["pyopennft"].recv(99) for _ in values] == [struct.pack(">f", 100 * (value or 0)) for value in values]
+    assert [ports["pyopennft"].recv(99) for _ in values] == [
+        struct.pack(">f", 100 * (value or 0)) for value in values
+    ]
     assert replies == [
         b'{"foundResults": true, "average": %r, "status": "ok"}\n' % values[12],
         b'{"foundResults": true, "average": 0.0, "status": "missing"}\n',
@@ -106,15 +119,24 @@ def test_the_json_api_says_what_is_wrong_and_serves_no_other_site(daemon, study)
 
     assert daemon.get("run", wait_s=0.1) == {"run": None}
     assert refusal(daemon.get, "feedback")[0] == 409
-    assert refusal(daemon.get, "run", wait_s="soon") == (400, "wait_s must be a number from 0 to 30.")
+    assert refusal(daemon.get, "run", wait_s="soon") == (
+        400,
+        "wait_s must be a number from 0 to 30.",
+    )
     assert refusal(daemon.get, "close_session")[0] == 405
     assert refusal(daemon.post, "mark", colour="red")[0] == 400
     assert "--study" in daemon.post("open_session", participant="01", errors=200)["error"]
     table = rows(daemon.stream(study.today[0], "--run", "first"))
     latest = daemon.get("feedback", run="first")
     assert (latest["volume"], latest["ended"], latest["outcome"]) == (79, True, "complete")
-    assert latest["value"] == pytest.approx(float(table[-1][f"probability_{table[-1]['label']}"]), abs=1e-6)
-    for headers in ({"Origin": "http://example.org"}, {"Host": "example.org"}, {"Sec-Fetch-Site": "cross-site"}):
+    assert latest["value"] == pytest.approx(
+        float(table[-1][f"probability_{table[-1]['label']}"]), abs=1e-6
+    )
+    for headers in (
+        {"Origin": "http://example.org"},
+        {"Host": "example.org"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
         assert refusal(daemon.http, "/api/v1/close_session", b"", headers)[0] == 403
         assert refusal(daemon.http, "/stream/operator", None, headers)[0] == 403
     assert len(daemon.get("list_sessions")["sessions"]) == 1
@@ -125,7 +147,9 @@ def test_the_cpp_display_triggers_draws_and_acknowledges(head, tmp_path):
         daemon.session("open", "01")
         daemon.session("start", "feedback")
         example = [Path(PROGRAM).with_name("frame_loop"), daemon.address]
-        display = subprocess.Popen(example, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        display = subprocess.Popen(
+            example, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
         print("5", file=display.stdin, flush=True)
         assert display.stdout.readline() == "triggered\n" and daemon.last_run()["triggered"]
         finish(daemon.send(head.run(tmp_path / "run.nii", 2 * blocks([20, 60], 20, 50)), speed=30))

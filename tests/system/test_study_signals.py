@@ -148,17 +148,24 @@ def test_a_control_region_is_subtracted_and_a_correlation_is_windowed(head, tmp_
 
 def test_a_jump_spares_the_feedback_and_the_report_judges_whole_windows(head, tmp_path):
     more = '[signals.coupling]\nkind = "correlation"\nregions = ["left", "right"]\nwindow_s = 30'
-    schedule = "blocks = [{ rest = 60, regulate = 60 }]\nrepeat = 2\nlast = [{ rest = 20, regulate = 10 }]"
+    schedule = (
+        "blocks = [{ rest = 60, regulate = 60 }]\nrepeat = 2\nlast = [{ rest = 20, regulate = 10 }]"
+    )
     left, right = np.random.default_rng(0).normal(0, 0.3, size=(2, 135))
     right = np.where(blocks([60, 180], 60, 135) > 0, left, -left)
     voxels = head.voxels(left, right, noise=1)
     voxels[..., 122:] = np.roll(voxels[..., 122:], 1, axis=0)
-    table = play(head.study(tmp_path, schedule, more=more), images.save(tmp_path / "run.nii", voxels, head.affine))
+    table = play(
+        head.study(tmp_path, schedule, more=more),
+        images.save(tmp_path / "run.nii", voxels, head.affine),
+    )
     assert table[123]["status"] == "recovering"
     assert table[-1]["signal_coupling"] == "n/a" != table[-1]["feedback"]
     run("report", tmp_path / "sessions", "-o", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text().split("<h3>coupling")[1]
-    assert float(re.search(r"<td>feedback<td>all<td>1<td>([\d.]+)", page)[1]) == pytest.approx(2, abs=0.05)
+    assert float(re.search(r"<td>feedback<td>all<td>1<td>([\d.]+)", page)[1]) == pytest.approx(
+        2, abs=0.05
+    )
 
 
 def test_a_mask_from_another_day_follows_the_head(head, tmp_path):

@@ -4,13 +4,17 @@ import { allow } from "./controls.js";
 import { byId, element, fill, sentence } from "./dom.js";
 import { runName, sessionName } from "./state.js";
 
-const OVERRIDES = { CAUSE_OTHER_HEAD: "allow_other_head", CAUSE_PHASE_ENCODING: "allow_phase_encoding" };
+const OVERRIDES = {
+  CAUSE_OTHER_HEAD: "allow_other_head",
+  CAUSE_PHASE_ENCODING: "allow_phase_encoding",
+};
 let seen = new Set(JSON.parse(sessionStorage.getItem("seen") ?? "[]"));
 let audio;
 let soundedAt = 0;
 
 function alarmsOf(state) {
-  if (!state.isConnected) return [{ text: "The daemon does not answer. Nothing on this page is live.", lasts: true }];
+  if (!state.isConnected)
+    return [{ text: "The daemon does not answer. Nothing on this page is live.", lasts: true }];
   const alarms = [];
   for (const session of state.sessions) {
     const who = session.session === state.session ? "" : `${sessionName(session)}: `;
@@ -20,10 +24,16 @@ function alarmsOf(state) {
     const run = session.runs.at(-1);
     if (!run) continue;
     const name = sentence(runName(run));
-    if (run.refusal) add(`${name} is refused: ${run.refusal.reason}`, { run: run.ordinal, override: OVERRIDES[run.refusal.cause] });
-    for (const text of run.set_aside ? [] : run.alarms) add(`${name}: ${text}`, { run: run.ordinal });
+    if (run.refusal)
+      add(`${name} is refused: ${run.refusal.reason}`, {
+        run: run.ordinal,
+        override: OVERRIDES[run.refusal.cause],
+      });
+    for (const text of run.set_aside ? [] : run.alarms)
+      add(`${name}: ${text}`, { run: run.ordinal });
   }
-  if (state.isSilent) alarms.push({ text: "The scanner has stopped sending. Check the scan and its export." });
+  if (state.isSilent)
+    alarms.push({ text: "The scanner has stopped sending. Check the scan and its export." });
   if (state.isGoing && state.givesFeedback && state.rows.length > 0 && state.displays === 0) {
     alarms.push({ text: "No display is connected, so the participant gets no feedback." });
   }
@@ -46,7 +56,8 @@ function sound() {
 export function drawAlarms(state) {
   const keyOf = ({ session, run, text }) => JSON.stringify([session, run, text]);
   const alarms = alarmsOf(state);
-  if (state.isConnected && state.sessions.length) seen = new Set(alarms.map(keyOf).filter((key) => seen.has(key)));
+  if (state.isConnected && state.sessions.length)
+    seen = new Set(alarms.map(keyOf).filter((key) => seen.has(key)));
   const unseen = alarms.filter((alarm) => !seen.has(keyOf(alarm)));
   const dismiss = (alarm) => {
     seen.add(keyOf(alarm));
@@ -59,7 +70,8 @@ export function drawAlarms(state) {
         "div",
         {},
         element("span", {}, alarm.who, alarm.text),
-        alarm.override && element("button", { onclick: () => allow(alarm.override, alarm.session) }, "Allow…"),
+        alarm.override &&
+          element("button", { onclick: () => allow(alarm.override, alarm.session) }, "Allow…"),
         !alarm.lasts && element("button", { onclick: () => dismiss(alarm) }, "Seen"),
       ),
     ),

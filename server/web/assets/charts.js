@@ -20,13 +20,23 @@ const shading = {
     for (const { colour, from, to } of bands) {
       const left = Math.max(x.getPixelForValue(from), area.left);
       ctx.fillStyle = `${colour}2b`;
-      ctx.fillRect(left, area.top, Math.max(Math.min(x.getPixelForValue(to), area.right) - left, 0), area.height);
+      ctx.fillRect(
+        left,
+        area.top,
+        Math.max(Math.min(x.getPixelForValue(to), area.right) - left, 0),
+        area.height,
+      );
     }
   },
 };
 
 function makeChart(id, y, more = {}) {
-  const x = { type: "linear", min: 0, grid: { display: false }, ticks: { maxRotation: 0, includeBounds: false, callback: (seconds) => `${seconds} s` } };
+  const x = {
+    type: "linear",
+    min: 0,
+    grid: { display: false },
+    ticks: { maxRotation: 0, includeBounds: false, callback: (seconds) => `${seconds} s` },
+  };
   return new Chart(byId(id).querySelector("canvas"), {
     type: "line",
     plugins: [shading],
@@ -43,7 +53,18 @@ function makeChart(id, y, more = {}) {
 }
 
 const charts = {
-  feedback: makeChart("feedback", { min: 0, max: 1 }, { signal: { position: "right", display: "auto", grid: { display: false }, ticks: { maxTicksLimit: 5 } } }),
+  feedback: makeChart(
+    "feedback",
+    { min: 0, max: 1 },
+    {
+      signal: {
+        position: "right",
+        display: "auto",
+        grid: { display: false },
+        ticks: { maxTicksLimit: 5 },
+      },
+    },
+  ),
   motion: makeChart("motion", { min: 0 }),
   dvars: makeChart("dvars", { min: 0, suggestedMax: 2 }),
 };
@@ -52,21 +73,45 @@ const charts = {
 function feedbackLines(state, series, dots) {
   if (!state.givesFeedback && !state.run?.started.signals.length) return [];
   if (state.current?.blinded) {
-    return [{ label: "a value was sent (blinded)", ...dots(FEEDBACK, (row) => row.has_value, () => 0.5) }];
+    return [
+      {
+        label: "a value was sent (blinded)",
+        ...dots(
+          FEEDBACK,
+          (row) => row.has_value,
+          () => 0.5,
+        ),
+      },
+    ];
   }
   const lines = [];
   if (state.givesFeedback) {
-    const sent = state.run.started.intermittent ? dots(FEEDBACK, (row) => row.has_value, (row) => row.value, 5) : { data: series((row) => row.value), borderColor: FEEDBACK, borderWidth: 2.5 };
+    const sent = state.run.started.intermittent
+      ? dots(
+          FEEDBACK,
+          (row) => row.has_value,
+          (row) => row.value,
+          5,
+        )
+      : { data: series((row) => row.value), borderColor: FEEDBACK, borderWidth: 2.5 };
     lines.push({ label: "as sent", ...sent });
   }
   const signal = state.study?.conditions.find((condition) => condition.signal)?.signal;
-  if (signal) lines.push({ label: `${signal}, right axis`, data: series((row) => row.signals[signal]), borderColor: SIGNAL, borderWidth: 1, yAxisID: "signal" });
+  if (signal)
+    lines.push({
+      label: `${signal}, right axis`,
+      data: series((row) => row.signals[signal]),
+      borderColor: SIGNAL,
+      borderWidth: 1,
+      yAxisID: "signal",
+    });
   return lines;
 }
 
 export function drawCharts(state) {
   const tr = state.run?.started.repetition_time_s ?? 1;
-  const points = (value) => state.rows.map((row, volume) => ({ x: volume * tr, y: value(row) ?? NaN }));
+  const points = (value) =>
+    state.rows.map((row, volume) => ({ x: volume * tr, y: value(row) ?? NaN }));
   const dots = (colour, wanted, value, pointRadius = 2.5) => ({
     data: points(value).filter((_, volume) => wanted(state.rows[volume])),
     showLine: false,
@@ -76,15 +121,25 @@ export function drawCharts(state) {
   });
   const blocks = state.blocks.filter(({ condition }) => condition !== "rest");
   const conditions = [...new Set(blocks.map(({ condition }) => condition))];
-  const colourOf = (condition) => BLOCK_COLOURS[conditions.indexOf(condition) % BLOCK_COLOURS.length];
+  const colourOf = (condition) =>
+    BLOCK_COLOURS[conditions.indexOf(condition) % BLOCK_COLOURS.length];
   bands = blocks.map((block) => ({ ...block, colour: colourOf(block.condition) }));
-  const length = tr * Math.max(state.status?.planned_volumes || 50 * Math.ceil((state.rows.length + 1) / 50), state.rows.length);
+  const length =
+    tr *
+    Math.max(
+      state.status?.planned_volumes || 50 * Math.ceil((state.rows.length + 1) / 50),
+      state.rows.length,
+    );
   const limit = [0, length].map((x) => ({ x, y: state.motionLimit }));
 
   const lines = {
     feedback: feedbackLines(state, points, dots),
     motion: [
-      dots(HIGH_MOTION, (row) => row.high_motion, (row) => row.displacement ?? state.motionLimit),
+      dots(
+        HIGH_MOTION,
+        (row) => row.high_motion,
+        (row) => row.displacement ?? state.motionLimit,
+      ),
       { data: points((row) => row.displacement), borderColor: SIGNAL },
       { data: limit, borderColor: HIGH_MOTION, borderDash: [4, 4], borderWidth: 1 },
     ],
@@ -98,6 +153,13 @@ export function drawCharts(state) {
     chart.update("none");
   }
 
-  const legend = [...lines.feedback.map((line) => [line.label, line.borderColor]), ...conditions.map((name) => [name, `${colourOf(name)}70`])];
-  fill(byId("legend"), legend, () => legend.map(([name, colour]) => element("span", {}, element("i", { style: `background: ${colour}` }), name)));
+  const legend = [
+    ...lines.feedback.map((line) => [line.label, line.borderColor]),
+    ...conditions.map((name) => [name, `${colourOf(name)}70`]),
+  ];
+  fill(byId("legend"), legend, () =>
+    legend.map(([name, colour]) =>
+      element("span", {}, element("i", { style: `background: ${colour}` }), name),
+    ),
+  );
 }

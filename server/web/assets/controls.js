@@ -29,7 +29,11 @@ async function act(doing, work) {
 
 export function allow(override, session) {
   act("Allowing…", async () => {
-    const answer = await askReason("Go on regardless?", "Values may be wrong if the refusal is right.", "Allow");
+    const answer = await askReason(
+      "Go on regardless?",
+      "Values may be wrong if the refusal is right.",
+      "Allow",
+    );
     if (answer) await call(override, { session, reason: answer.get("reason") });
   });
 }
@@ -39,7 +43,9 @@ async function start(state) {
   const protocol = state.study.protocols.find(({ name }) => name === byId("protocol").value);
   let reason = "";
   if (protocol.kind === "KIND_FEEDBACK" && !state.current.has_go_ahead) {
-    const answer = await askGoAhead((await post(`/view/go_ahead?${new URLSearchParams({ session })}`)).sources);
+    const answer = await askGoAhead(
+      (await post(`/view/go_ahead?${new URLSearchParams({ session })}`)).sources,
+    );
     if (!answer) return;
     reason = answer.get("reason") ?? "";
   }
@@ -49,22 +55,40 @@ async function start(state) {
 async function stop(state) {
   const { session, status } = state;
   const isEarly = status.volumes > 0 && status.volumes < status.planned_volumes;
-  if (isEarly && !(await confirm("Stop the run early?", "It is kept, and counts. To set it aside and scan it again, use Repeat.", "Stop and keep"))) return;
+  if (
+    isEarly &&
+    !(await confirm(
+      "Stop the run early?",
+      "It is kept, and counts. To set it aside and scan it again, use Repeat.",
+      "Stop and keep",
+    ))
+  )
+    return;
   await call("stop_run", { session, ordinal: status.ordinal });
 }
 
 async function repeat({ session, status }) {
-  const answer = await askReason(`Repeat ${runName(status)}?`, "This attempt stays on record, and out of training and statistics. Stop the scanner first.", "Set aside and repeat");
+  const answer = await askReason(
+    `Repeat ${runName(status)}?`,
+    "This attempt stays on record, and out of training and statistics. Stop the scanner first.",
+    "Set aside and repeat",
+  );
   if (answer) await call("repeat_run", { session, reason: answer.get("reason") });
 }
 
 async function close({ session, isGoing }) {
-  const text = isGoing ? "Its run has not ended, and is cut short." : "This ends the participant's visit.";
+  const text = isGoing
+    ? "Its run has not ended, and is cut short."
+    : "This ends the participant's visit.";
   if (await confirm("Close the session?", text, "Close")) await call("close_session", { session });
 }
 
 async function train({ session }, model) {
-  const { validation_accuracy: accuracy, chance, is_above_chance: isAbove } = await call("train_model", { session, model });
+  const {
+    validation_accuracy: accuracy,
+    chance,
+    is_above_chance: isAbove,
+  } = await call("train_model", { session, model });
   const text = `${percent(accuracy)} correct; chance is ${percent(chance)}.`;
   if (!isAbove) throw new Error(`Trained, but not above chance: ${text}`);
   return `Trained: ${text}`;
@@ -88,26 +112,82 @@ async function upload({ session }, name, file) {
 }
 
 function sourceControls(state, { name, is_region: isRegion, hash }) {
-  const options = state.current.choices.filter((one) => one.name === name).map((one) => {
-    const score = one.chance && one.validation_accuracy !== undefined ? `${percent(one.validation_accuracy)}, ` : "";
-    return element("option", { value: one.hash, selected: one.hash === hash }, score + one.origin);
+  const options = state.current.choices
+    .filter((one) => one.name === name)
+    .map((one) => {
+      const score =
+        one.chance && one.validation_accuracy !== undefined
+          ? `${percent(one.validation_accuracy)}, `
+          : "";
+      return element(
+        "option",
+        { value: one.hash, selected: one.hash === hash },
+        score + one.origin,
+      );
+    });
+  const choice = element(
+    "select",
+    { ariaLabel: name, disabled: !hash },
+    ...(hash ? options : [element("option", {}, "None yet")]),
+  );
+  choice.onchange = () =>
+    act("Switching…", () =>
+      call("use_source", { session: state.session, name, hash: choice.value }).then(() => ""),
+    );
+  const file = element("input", {
+    type: "file",
+    hidden: true,
+    onchange: () => act("Loading…", () => upload(state, name, file.files[0])),
   });
-  const choice = element("select", { ariaLabel: name, disabled: !hash }, ...(hash ? options : [element("option", {}, "None yet")]));
-  choice.onchange = () => act("Switching…", () => call("use_source", { session: state.session, name, hash: choice.value }).then(() => ""));
-  const file = element("input", { type: "file", hidden: true, onchange: () => act("Loading…", () => upload(state, name, file.files[0])) });
   const buttons = isRegion
-    ? [element("button", { onclick: () => act("Mapping…", () => map(state, name)) }, "Map the localiser…")]
-    : [element("button", { onclick: () => act("Training and scoring…", () => train(state, name)) }, "Train"), element("button", { onclick: () => file.click() }, "From a file…"), file];
-  return element("div", {}, element("h2", {}, `${isRegion ? "Region" : "Model"} ${name}`), choice, element("div", { className: "row" }, ...buttons));
+    ? [
+        element(
+          "button",
+          { onclick: () => act("Mapping…", () => map(state, name)) },
+          "Map the localiser…",
+        ),
+      ]
+    : [
+        element(
+          "button",
+          { onclick: () => act("Training and scoring…", () => train(state, name)) },
+          "Train",
+        ),
+        element("button", { onclick: () => file.click() }, "From a file…"),
+        file,
+      ];
+  return element(
+    "div",
+    {},
+    element("h2", {}, `${isRegion ? "Region" : "Model"} ${name}`),
+    choice,
+    element("div", { className: "row" }, ...buttons),
+  );
 }
 
 function runItem(run) {
   const isGoing = run.outcome === "RUN_OUTCOME_UNSPECIFIED";
   const counts = run.outcome === "RUN_OUTCOME_COMPLETE" && !run.set_aside;
-  const [tone, word] = isGoing ? ["warn", run.volumes ? "running" : "waiting"] : counts ? ["good", "complete"] : ["quiet", run.set_aside ? "set aside" : "aborted"];
-  const alarms = run.alarms.length ? `, ${run.alarms.length} ${run.alarms.length > 1 ? "alarms" : "alarm"}` : "";
-  const detail = element("div", { className: "quiet", title: run.alarms.join("\n") }, run.set_aside || `${run.volumes} volumes${alarms}`);
-  return element("li", {}, element("b", {}, sentence(runName(run))), element("span", { className: tone }, word), detail);
+  const [tone, word] = isGoing
+    ? ["warn", run.volumes ? "running" : "waiting"]
+    : counts
+      ? ["good", "complete"]
+      : ["quiet", run.set_aside ? "set aside" : "aborted"];
+  const alarms = run.alarms.length
+    ? `, ${run.alarms.length} ${run.alarms.length > 1 ? "alarms" : "alarm"}`
+    : "";
+  const detail = element(
+    "div",
+    { className: "quiet", title: run.alarms.join("\n") },
+    run.set_aside || `${run.volumes} volumes${alarms}`,
+  );
+  return element(
+    "li",
+    {},
+    element("b", {}, sentence(runName(run))),
+    element("span", { className: tone }, word),
+    detail,
+  );
 }
 
 export function drawControls(state) {
@@ -116,7 +196,11 @@ export function drawControls(state) {
   byId("steering").hidden = !current?.participant;
   byId("close").hidden = !current;
   const protocols = study?.protocols ?? [];
-  fill(byId("protocol"), protocols, () => protocols.map(({ name, volumes }) => element("option", { value: name }, sentence(name) + (volumes ? `, ${volumes} volumes` : ""))));
+  fill(byId("protocol"), protocols, () =>
+    protocols.map(({ name, volumes }) =>
+      element("option", { value: name }, sentence(name) + (volumes ? `, ${volumes} volumes` : "")),
+    ),
+  );
   const latest = `${state.session} ${status?.ordinal}`;
   if (status?.identity?.protocol && byId("protocol").dataset.after !== latest) {
     byId("protocol").dataset.after = latest;
@@ -127,9 +211,15 @@ export function drawControls(state) {
   byId("stop").disabled = !state.isConnected || !state.isGoing;
   byId("repeat").disabled = !state.isConnected || !status?.identity?.number;
   const sources = current?.sources ?? [];
-  fill(byId("sources"), [sources, current?.choices], () => sources.map((source) => sourceControls(state, source)));
+  fill(byId("sources"), [sources, current?.choices], () =>
+    sources.map((source) => sourceControls(state, source)),
+  );
   const runs = current?.runs ?? [];
-  fill(byId("runs"), runs.map((run) => [run.ordinal, run.outcome, run.volumes, run.set_aside, run.alarms]), () => runs.map(runItem).reverse());
+  fill(
+    byId("runs"),
+    runs.map((run) => [run.ordinal, run.outcome, run.volumes, run.set_aside, run.alarms]),
+    () => runs.map(runItem).reverse(),
+  );
 }
 
 /** `show` is given each session that the operator opens. */
@@ -138,7 +228,10 @@ export function wireControls(state, show) {
     event.preventDefault();
     const { participant, visit } = event.target.elements;
     act("Opening…", async () => {
-      show((await call("open_session", { participant: participant.value, visit: Number(visit.value) })).session);
+      show(
+        (await call("open_session", { participant: participant.value, visit: Number(visit.value) }))
+          .session,
+      );
       event.target.reset();
     });
   });

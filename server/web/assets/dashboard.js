@@ -16,10 +16,15 @@ function drawHeader() {
   byId("study").textContent = state.study?.name ?? "boldloop";
   byId("sessions").hidden = !current;
   fill(byId("sessions"), [state.session, sessions.map(sessionName)], () =>
-    sessions.map((one) => element("option", { value: one.session, selected: one === current }, sessionName(one))),
+    sessions.map((one) =>
+      element("option", { value: one.session, selected: one === current }, sessionName(one)),
+    ),
   );
   byId("blinded").hidden = !current?.blinded;
-  Object.assign(byId("session-report"), { hidden: !current, href: `/report?${new URLSearchParams({ session: state.session })}` });
+  Object.assign(byId("session-report"), {
+    hidden: !current,
+    href: `/report?${new URLSearchParams({ session: state.session })}`,
+  });
   byId("study-report").hidden = !state.study;
   document.querySelector("main").classList.toggle("lost", !state.isConnected);
 }

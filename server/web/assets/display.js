@@ -35,8 +35,12 @@ function draw({ text, hasGauge, update, score }) {
   byId("column").setAttribute("height", 60 * value);
   byId("filling").setAttribute("r", 30 * value);
   byId("number").textContent = update ? Math.round(100 * value) : "";
-  byId("fixation").classList.toggle("off", hasGauge && setting("style") === "number" && Boolean(update));
-  byId("score").textContent = setting("score") === "on" && score !== undefined ? Math.round(10 * score) : "";
+  byId("fixation").classList.toggle(
+    "off",
+    hasGauge && setting("style") === "number" && Boolean(update),
+  );
+  byId("score").textContent =
+    setting("score") === "on" && score !== undefined ? Math.round(10 * score) : "";
   const sign = (axis) => ([axis, "both"].includes(setting("mirror")) ? -1 : 1);
   byId("stage").style.transform = `scale(${sign("horizontal")}, ${sign("vertical")})`;
 }
@@ -47,7 +51,13 @@ function acknowledge(update) {
   if (name === acknowledged) return;
   acknowledged = name;
   const value = setting("style") === "number" ? Math.round(100 * update.value) / 100 : update.value;
-  const shown = { key, volume: update.volume, value, modality: setting("style"), shown_unix_ns: `${Date.now()}000000` };
+  const shown = {
+    key,
+    volume: update.volume,
+    value,
+    modality: setting("style"),
+    shown_unix_ns: `${Date.now()}000000`,
+  };
   report("/api/v1/acknowledge", () => shown);
 }
 
@@ -57,7 +67,8 @@ function frame() {
   const view = scene.at(now);
   draw(view);
   if (view.update) acknowledge(view.update);
-  const isSetting = !scene.latest && !scene.cue && (now - pointerMovedAt < 4000 || form.matches(":hover"));
+  const isSetting =
+    !scene.latest && !scene.cue && (now - pointerMovedAt < 4000 || form.matches(":hover"));
   form.classList.toggle("off", !isSetting);
   document.body.classList.toggle("setting", isSetting);
   byId("state").textContent = isConnected ? "Connected" : "Connecting…";
@@ -65,7 +76,8 @@ function frame() {
 
 for (const [name, value] of query) {
   const field = form.elements.namedItem(name);
-  if (field && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
+  if (field && (!field.options || [...field.options].some((option) => option.value === value)))
+    field.value = value;
 }
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target }) => {
@@ -77,7 +89,13 @@ byId("full").addEventListener("click", () => document.documentElement.requestFul
 addEventListener("pointermove", () => (pointerMovedAt = performance.now()));
 addEventListener("keydown", (event) => {
   const isTyping = event.target === form.elements.keys;
-  if (isTyping || event.repeat || event.key.length > 1 || !setting("keys").toLowerCase().includes(event.key.toLowerCase())) return;
+  if (
+    isTyping ||
+    event.repeat ||
+    event.key.length > 1 ||
+    !setting("keys").toLowerCase().includes(event.key.toLowerCase())
+  )
+    return;
   event.preventDefault();
   const key = scene.run?.key ?? { session };
   report("/api/v1/trigger", (age_s) => ({ key, age_s }), event.timeStamp);

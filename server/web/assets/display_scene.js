@@ -15,7 +15,11 @@ export class Scene {
     if (message.started || message.ended) this.forget(message.started);
     if (message.cue) this.cue = message.cue;
     if (message.update) {
-      this.latest = { ...message.update.feedback, volume: message.update.volume, at: now - 1000 * message.update.age_s };
+      this.latest = {
+        ...message.update.feedback,
+        volume: message.update.volume,
+        at: now - 1000 * message.update.age_s,
+      };
       if (this.latest.value !== undefined) this.valued = this.latest;
     }
   }
@@ -32,20 +36,33 @@ export class Scene {
     const score = gives ? this.latest?.score : undefined;
     if (gives && this.run.intermittent) {
       const update = this.intermittentValue(role, now);
-      return { text, hasGauge: role === "ROLE_SHOW" || Boolean(update), update, score: update?.score };
+      return {
+        text,
+        hasGauge: role === "ROLE_SHOW" || Boolean(update),
+        update,
+        score: update?.score,
+      };
     }
     const hasGauge = gives && role === "ROLE_REGULATE";
-    const isLive = hasGauge && this.isFresh(now) && this.latest.value !== undefined && !this.latest.delayed && this.isOfBlock();
+    const isLive =
+      hasGauge &&
+      this.isFresh(now) &&
+      this.latest.value !== undefined &&
+      !this.latest.delayed &&
+      this.isOfBlock();
     return { text, hasGauge, update: isLive ? this.latest : undefined, score };
   }
 
   isFresh(now) {
-    return this.latest !== null && now - this.latest.at < 1000 * FRESH_TRS * this.run.repetition_time_s;
+    return (
+      this.latest !== null && now - this.latest.at < 1000 * FRESH_TRS * this.run.repetition_time_s
+    );
   }
 
   /** Without cues, the volumes tell the condition. Outside a study it is always regulation. */
   condition(now) {
-    if (this.cue) return { role: this.cue.block.condition ? this.cue.role : "", text: this.cue.text };
+    if (this.cue)
+      return { role: this.cue.block.condition ? this.cue.role : "", text: this.cue.text };
     if (!this.run.protocol) return { role: "ROLE_REGULATE", text: "" };
     const name = this.isFresh(now) && !this.run.sends_cues ? this.latest.condition : "";
     const found = this.run.conditions.find((condition) => condition.name === name);
@@ -69,7 +86,11 @@ export class Scene {
       return now - this.valued.at < FLASH_MS && !this.valued.delayed ? this.valued : undefined;
     }
     // It must be the value of the trial just past, which comes with the delayed block's last volume.
-    const trial = blocks.filter((block) => roleOf(block) === "ROLE_REGULATE" && block.onset_s < this.cue.block.onset_s).pop();
+    const trial = blocks
+      .filter(
+        (block) => roleOf(block) === "ROLE_REGULATE" && block.onset_s < this.cue.block.onset_s,
+      )
+      .pop();
     const acquired = this.startOf(this.valued) + this.run.repetition_time_s - this.run.delay_s;
     const isOfTrial = trial && acquired >= trial.onset_s + trial.duration_s;
     return role === "ROLE_SHOW" && isOfTrial ? this.valued : undefined;

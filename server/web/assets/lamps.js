@@ -10,26 +10,54 @@ function scanner(state) {
   const planned = status.planned_volumes ? ` of ${status.planned_volumes}` : "";
   const progress = `${status.volumes}${planned} volumes${status.missing_volumes ? `, ${status.missing_volumes} missing` : ""}`;
   if (!state.isGoing) return ["quiet", "Idle", `Ended at ${progress}`];
-  if (state.isSilent) return ["bad", "Silent", state.rows.length ? `No volume for ${Math.round(state.silence_s)} s` : "No volume since the trigger"];
-  if (status.volumes === 0) return ["warn", "Waiting", status.triggered ? "Triggered; no volume yet" : "Start the scan now"];
+  if (state.isSilent)
+    return [
+      "bad",
+      "Silent",
+      state.rows.length
+        ? `No volume for ${Math.round(state.silence_s)} s`
+        : "No volume since the trigger",
+    ];
+  if (status.volumes === 0)
+    return [
+      "warn",
+      "Waiting",
+      status.triggered ? "Triggered; no volume yet" : "Start the scan now",
+    ];
   return [status.missing_volumes ? "warn" : "good", "Sending", progress];
 }
 
 function display(state) {
   const { status, displays } = state;
-  if (displays === 0) return [state.isGoing && state.givesFeedback ? "bad" : "warn", "None", "No display is connected"];
-  const shown = status?.shown_values ? `${status.shown_values} of ${status.feedback_values} values shown` : "";
+  if (displays === 0)
+    return [
+      state.isGoing && state.givesFeedback ? "bad" : "warn",
+      "None",
+      "No display is connected",
+    ];
+  const shown = status?.shown_values
+    ? `${status.shown_values} of ${status.feedback_values} values shown`
+    : "";
   return ["good", displays === 1 ? "Connected" : `${displays} connected`, shown];
 }
 
 function alignment(state) {
   const { status } = state;
   if (status?.refusal) return ["bad", "Refused", status.refusal.reason];
-  if (!status?.alignment) return ["quiet", "Not yet", state.isGoing && status.decided_volumes > 0 ? "This run needs none" : "It follows the first volumes"];
+  if (!status?.alignment)
+    return [
+      "quiet",
+      "Not yet",
+      state.isGoing && status.decided_volumes > 0
+        ? "This run needs none"
+        : "It follows the first volumes",
+    ];
   const all = status.alignments.length ? status.alignments : [status.alignment];
   const least = (field) => Math.min(...all.map((one) => one[field]));
   const detail = `Similarity ${fixed(least("similarity"), 2)}, ${percent(least("retained_weight"))} in view`;
-  return least("retained_weight") < 0.95 ? ["warn", "Partly in view", detail] : ["good", "Aligned", detail];
+  return least("retained_weight") < 0.95
+    ? ["warn", "Partly in view", detail]
+    : ["good", "Aligned", detail];
 }
 
 function motion(state) {
@@ -41,12 +69,17 @@ function motion(state) {
   if (!state.isGoing) return ["quiet", "Idle", detail];
   if (latest?.status === "recovering") return ["bad", "Jumped", "Values wait for a new baseline"];
   if (recent.slice(-3).some((row) => row.high_motion)) return ["bad", "Moving", detail];
-  return recent.some((row) => row.high_motion) ? ["warn", "Restless", detail] : ["good", "Still", detail];
+  return recent.some((row) => row.high_motion)
+    ? ["warn", "Restless", detail]
+    : ["good", "Still", detail];
 }
 
 function figures(state) {
   const quality = state.status?.quality ?? {};
-  const latencies = state.rows.filter((row) => row.status === "ok").map((row) => row.latency).sort((a, b) => a - b);
+  const latencies = state.rows
+    .filter((row) => row.status === "ok")
+    .map((row) => row.latency)
+    .sort((a, b) => a - b);
   const at = (share) => fixed(latencies[Math.round(share * (latencies.length - 1))], 1);
   const decimals = state.current?.blinded ? 1 : 2;
   return [
@@ -67,5 +100,7 @@ export function drawLamps(state) {
     lamp.querySelector("span").textContent = lamp.title = detail;
   }
   const rows = figures(state);
-  fill(byId("numbers").querySelector("dl"), rows, () => rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  fill(byId("numbers").querySelector("dl"), rows, () =>
+    rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
+  );
 }

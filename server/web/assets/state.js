@@ -31,7 +31,9 @@ export class State {
   }
 
   get givesFeedback() {
-    return this.run !== null && (this.run.started.protocol?.kind ?? "KIND_FEEDBACK") === "KIND_FEEDBACK";
+    return (
+      this.run !== null && (this.run.started.protocol?.kind ?? "KIND_FEEDBACK") === "KIND_FEEDBACK"
+    );
   }
 
   get motionLimit() {
@@ -41,9 +43,12 @@ export class State {
   /** Whether volumes that are still due have stopped coming. */
   get isSilent() {
     const { status } = this;
-    if (!this.isGoing || (status.planned_volumes > 0 && status.volumes >= status.planned_volumes)) return false;
+    if (!this.isGoing || (status.planned_volumes > 0 && status.volumes >= status.planned_volumes))
+      return false;
     const { lead_s: lead, repetition_time_s: tr } = this.run.started;
-    return this.rows.length > 0 ? this.silence_s > 2 * tr + 3 : this.since_trigger_s > lead + tr + 15;
+    return this.rows.length > 0
+      ? this.silence_s > 2 * tr + 3
+      : this.since_trigger_s > lead + tr + 15;
   }
 
   /** In seconds since the first volume. */
@@ -52,16 +57,22 @@ export class State {
     const { protocol, dummy_volumes: dummies, repetition_time_s: tr } = this.run.started;
     const blocks = protocol.by_markers ? this.run.markers : protocol.blocks;
     return blocks.map(({ condition, onset_s: onset, duration_s: duration }, i) => {
-      const end = protocol.by_markers ? (blocks[i + 1]?.onset_s ?? this.rows.length * tr) : onset + duration;
+      const end = protocol.by_markers
+        ? (blocks[i + 1]?.onset_s ?? this.rows.length * tr)
+        : onset + duration;
       return { condition, from: onset + dummies * tr, to: end + dummies * tr };
     });
   }
 }
 
 export function runName(run) {
-  return run.identity?.number ? `${run.identity.protocol} ${run.identity.number}` : `run ${run.ordinal}`;
+  return run.identity?.number
+    ? `${run.identity.protocol} ${run.identity.number}`
+    : `run ${run.ordinal}`;
 }
 
 export function sessionName(session) {
-  return session.participant ? `Participant ${session.participant}, visit ${session.visit}` : `Session ${session.session}`;
+  return session.participant
+    ? `Participant ${session.participant}, visit ${session.visit}`
+    : `Session ${session.session}`;
 }

@@ -1,0 +1,4 @@
+root: true
+extends: eslint:recommended
+env: { browser: true, es2022: true }
+parserOptions: { sourceType: module }
