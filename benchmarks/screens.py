@@ -20,7 +20,8 @@ WATCH_FRAMES = """
 window.gaps = [];
 let last = performance.now();
 (function frame(now) {
-  gaps.push([Chart.getChart(document.querySelector("#dvars canvas")).data.datasets[0]?.data.length ?? 0, now - last]);
+  const [line] = Chart.getChart(document.querySelector("#dvars canvas")).data.datasets;
+  gaps.push([line?.data.length ?? 0, now - last]);
   last = now;
   requestAnimationFrame(frame);
 })(last);

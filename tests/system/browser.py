@@ -13,7 +13,8 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync no-proxy-server"
+FLAGS = """headless disable-gpu disable-quic no-first-run disable-background-networking
+    disable-component-update disable-sync no-proxy-server"""
 
 
 def until(condition, patience_s=60):

@@ -4,7 +4,6 @@ import grpc
 import numpy as np
 import pytest
 
-import images
 from program import Daemon, generated_messages, rows, run
 from raw_client import END, Client
 

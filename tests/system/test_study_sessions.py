@@ -276,7 +276,8 @@ def test_names_stay_text_or_are_refused(head, tmp_path, bold):
         study = head.study(
             folder,
             f'blocks = [{{ rest = 20, "{name}" = 20, rest2 = 60 }}]',
-            more=f'[conditions."{name}"]\nrole = "regulate"\n[conditions.rest2]\n[report]\nsharing = "<script>"',
+            more=f'[conditions."{name}"]\nrole = "regulate"\n'
+            '[conditions.rest2]\n[report]\nsharing = "<script>"',
         )
         study.write_text(study.read_text().replace('"Test"', '"<script>"'))
         with Daemon(study, folder) as daemon:

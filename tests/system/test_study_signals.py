@@ -100,7 +100,8 @@ def test_motion_and_spikes_earn_nothing_and_stay_out_of_the_baseline(head, tmp_p
 
 
 def test_intermittent_feedback_is_the_mean_of_the_delayed_block(head, tmp_path):
-    schedule = "first = [{ rest = 20 }]\nblocks = [{ regulate = 8, wait = 6, show = 2, rest = 8 }]\nrepeat = 3"
+    trial = "{ regulate = 8, wait = 6, show = 2, rest = 8 }"
+    schedule = f"first = [{{ rest = 20 }}]\nblocks = [{trial}]\nrepeat = 3"
     more = "[conditions.wait]\n[conditions.show]"
     rise = sum(size * blocks([20 + 24 * i], 8, 46) for i, size in enumerate((2, 0, 1)))
     study = head.study(tmp_path, schedule, feedback='mode = "intermittent"', more=more)

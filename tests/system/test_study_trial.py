@@ -197,7 +197,7 @@ def journal_view(session):
 
 
 def operator_view(study, folder, bold):
-    """All that an operator is shown about one person's visit, and the feedback that they were sent."""
+    """All that an operator is shown about one visit, and the feedback that was sent."""
     data = ("--data-dir", folder / "sessions")
     with Daemon(study, folder) as daemon:
         said = [daemon.session("open", "me")]

@@ -12,6 +12,7 @@ let seen = new Set(JSON.parse(sessionStorage.getItem("seen") ?? "[]"));
 let audio;
 let soundedAt = 0;
 
+/** @returns {any[]} */
 function alarmsOf(state) {
   if (!state.isConnected)
     return [{ text: "The daemon does not answer. Nothing on this page is live.", lasts: true }];

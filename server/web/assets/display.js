@@ -25,7 +25,7 @@ async function report(path, make, since = performance.now()) {
   }
 }
 
-function draw({ text, hasGauge, update, score }) {
+function draw({ text, hasGauge, update = undefined, score = undefined }) {
   const value = update?.value ?? 0;
   byId("cue").textContent = text;
   for (const style of ["thermometer", "disc", "number"]) {
