@@ -200,10 +200,10 @@ def compare_decoding(folder: Path) -> None:
     compare_sizes()
 
 
-def with_test_packages(script: str) -> None:
+def measure_screens(folder: Path) -> None:
     """In the distribution's Python, which has the browser's driver and gRPC."""
     sys.stdout.flush()
-    subprocess.run(["/usr/bin/python3", "-B", SOURCE / "benchmarks" / script], check=True)
+    subprocess.run(["/usr/bin/python3", "-B", SOURCE / "benchmarks/screens.py"], check=True)
 
 
 if __name__ == "__main__":
@@ -218,7 +218,7 @@ if __name__ == "__main__":
         "maps": maps.compare_methods,
         "regions": feedback.compare_regions,
         "study": feedback.measure_study,
-        "screens": lambda _: with_test_packages("screens.py"),
+        "screens": measure_screens,
     }
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -24,3 +24,7 @@ foreach(file ${system_tests})
     ENVIRONMENT "BOLDLOOP=$<TARGET_FILE:boldloop>;BOLDLOOP_DATA=${BOLDLOOP_DATA}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 1800 COST 100)
 endforeach()
+
+add_library(disk_faults MODULE system/disk_faults.cpp)
+set_target_properties(disk_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:boldloop>)
+boldloop_warnings(disk_faults)

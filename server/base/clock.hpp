@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -12,6 +13,11 @@ using Seconds = std::chrono::duration<double>;
 /// The wall clock, for records only.
 inline std::int64_t unix_now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+/// By the wall clock, and so only across a restart. Never negative.
+inline double seconds_since_unix(std::int64_t unix_ns) {
+  return std::max(static_cast<double>(unix_now_ns() - unix_ns) / 1e9, 0.0);
 }
 
 inline Clock::time_point seconds_after(Clock::time_point start, double seconds) {

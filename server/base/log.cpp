@@ -15,9 +15,19 @@ spdlog::logger& logger() {
   return *instance;
 }
 
+bool& is_silent() {
+  thread_local bool silent = false;
+  return silent;
+}
+
 }  // namespace
 
+Silence::Silence() { is_silent() = true; }
+
+Silence::~Silence() { is_silent() = false; }
+
 void write(Level level, std::string_view message) {
+  if (is_silent()) return;
   switch (level) {
     case Level::info:
       logger().info("{}", message);

@@ -13,6 +13,15 @@ enum class Level : std::uint8_t { info, warning, error };
 /// Writes one line to standard error. Safe from any thread.
 void write(Level level, std::string_view message);
 
+/// While it lives, the thread that made it logs nothing.
+class Silence {
+ public:
+  Silence();
+  ~Silence();
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+};
+
 /// Starts every later line with the time, as a daemon's log should.
 void show_timestamps();
 

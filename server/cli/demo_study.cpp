@@ -50,6 +50,7 @@ void play_waiting_run(const client::Endpoint& endpoint, const v1::Study& study,
     const RecordedRun scan = open_run(
         scans[find_name(names_of(study.protocols()), run.identity().protocol()).value_or(0)]);
     try {
+      const log::Silence keeps_the_address_in_view;
       client::Reporter(endpoint, key).trigger();
       play_run(scan, endpoint, key, speed);
     } catch (const client::Error& stopped) {

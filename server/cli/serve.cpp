@@ -112,10 +112,13 @@ void run(const Arguments& arguments) {
   const HttpServer web(settings.site.http, registry);
   const Outputs outputs(registry);
   auto routes = std::make_unique<ScannerRoutes>(registry);
+
   log::show_timestamps();
   log_what_is_served(settings, server.address());
-  log::info("the dashboard is at http://{0}/, and the participant's display at http://{0}/display",
-            web.address());
+  if (!settings.site.http.ends_with(":0"))
+    log::info(
+        "the dashboard is at http://{0}/, and the participant's display at http://{0}/display",
+        web.address());
   fmt::print("grpc {}\n", server.address());
   if (routes->dicom() != nullptr) fmt::print("dicom {}\n", routes->dicom()->address());
   if (routes->vsend() != nullptr) fmt::print("vsend {}\n", routes->vsend()->address());

@@ -88,6 +88,8 @@ void print_session_summary(const v1::SessionStatus& session) {
   fmt::print("{}\n", session.blinded() ? ", blinded" : "");
   if (!session.journal_failure().empty())
     fmt::print("  NOT RECORDED: {}\n", session.journal_failure());
+  if (session.is_disk_slow())
+    fmt::print("  SLOW DISK: what comes now cannot be recovered after a crash\n");
   if (!session.export_failure().empty())
     fmt::print("  NOT EXPORTED: {}\n", session.export_failure());
   for (const v1::SourceStatus& source : session.sources()) print_source_summary(source, "  ");

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket/stream.hpp>
@@ -44,7 +45,7 @@ web::Request request_of(Message& message) {
                        .path = target.substr(0, mark)};
   if (!target.starts_with('/')) throw Error("the path must start with a slash.");
   if (mark < target.size()) request.add_parameters(target.substr(mark + 1));
-  if (message.body().starts_with('{')) {
+  if (boost::trim_left_copy(message.body()).starts_with('{')) {
     request.json = std::move(message.body());
   } else {
     request.add_parameters(message.body());

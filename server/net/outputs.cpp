@@ -47,6 +47,13 @@ class Link {
     }
   }
 
+  /// Throws if the script has hung up.
+  void check() {
+    char byte = 0;
+    if (!is_udp_ && ::recv(stream_.native_handle(), &byte, 1, MSG_DONTWAIT) == 0)
+      throw boost::system::system_error(asio::error::eof);
+  }
+
   /// Over UDP nobody can tell.
   [[nodiscard]] bool is_heard() const { return !is_udp_; }
 
@@ -75,11 +82,14 @@ void send_run(const Output& output, const RunLog& run, Registry& registry) {
   Link link(output);
   const auto seat = link.is_heard() ? registry.audience().join() : nullptr;
   OutputFormat format(output);
-  link.send(format.hello());
-  for (RunLog::Position position;;) {
+  // A script on UDP has noticed nothing of a restart, and counts on.
+  RunLog::Position position{link.is_heard() ? 0 : run.restored_volumes()};
+  if (position.volume == 0) link.send(format.hello());
+  while (true) {
     const auto message = run.wait_for(position, seconds_after(Clock::now(), kCheckS));
     if (message && message->has_update()) link.send(format.record(message->update()));
     if (message && message->has_ended()) break;
+    if (!message) link.check();
   }
   link.send(format.goodbye());
 }
@@ -98,12 +108,13 @@ void follow_runs(const std::stop_token& stop, const Output& output, Registry& re
     try {
       if (kind != v1::Protocol::KIND_UNPLANNED && kind != v1::Protocol::KIND_REFERENCE)
         send_run(output, *run, registry);
-    } catch (const boost::system::system_error& error) {
+    } catch (const boost::system::system_error&) {
       if (kind == v1::Protocol::KIND_FEEDBACK && run->age_s() && !run->has_ended()) {
-        raise_alarm(registry, run,
-                    fmt::format("the {} output reaches no script: {}. Start the script; it gets "
-                                "the run from its first volume.",
-                                output.name, error.code().message()));
+        raise_alarm(
+            registry, run,
+            fmt::format("the {} output lost its script during the run, or had none. A script that "
+                        "starts now gets all earlier values at once, so repeat the run.",
+                        output.name));
       }
     }
     if (!run->has_ended()) std::this_thread::sleep_for(Seconds(kCheckS));

@@ -10,7 +10,8 @@ ScannerRoutes::ScannerRoutes(Registry& registry) : sink_(registry) {
   if (site.watch.empty() && site.dicom.empty() && site.vsend.empty()) return;
   intake_ = std::make_unique<Intake>(site.exports, sink_);
   if (!site.watch.empty())
-    watcher_ = std::make_unique<FolderWatcher>(site.watch, site.exports, *intake_);
+    watcher_ = std::make_unique<FolderWatcher>(site.watch, site.exports, *intake_,
+                                               registry.unread_since_unix_ns());
   if (!site.dicom.empty()) {
     dicom_ = std::make_unique<TcpListener>(
         site.dicom, [this](int socket) { dicom::serve_association(socket, *intake_); });

@@ -21,6 +21,14 @@ bool is_folder(const Path& parent, const dirent& entry) {
       std::filesystem::symlink_status(parent / entry.d_name, ignored));
 }
 
+/// Of its inode, which a copy that keeps the file's time changes too.
+std::int64_t changed_unix_ns(const Path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0
+             ? status.st_ctim.tv_sec * std::nano::den + status.st_ctim.tv_nsec
+             : 0;
+}
+
 }  // namespace
 
 FolderLister::News FolderLister::look() {
@@ -76,7 +84,8 @@ void FolderLister::list(const Path& path, Folder& folder, News& news) const {
     if (is_new) known->second.is_folder = is_folder(path, *entry);
     if (known->second.is_folder) {
       children.push_back(path / name);
-    } else if (is_new && !first_) {
+    } else if (is_new &&
+               (!first_ || (since_unix_ns_ && changed_unix_ns(path / name) > *since_unix_ns_))) {
       news.files.push_back(path / name);
     }
     errno = 0;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -10,8 +11,8 @@
 
 namespace boldloop {
 
-/// Finds what is new under a folder by listing it, which works on any share. It never calls stat on
-/// a file, and spares folders that have not changed.
+/// Finds what is new under a folder by listing it, which works on any share. After the first look
+/// it never calls stat on a file, and spares folders that have not changed.
 class FolderLister {
  public:
   struct News {
@@ -19,9 +20,11 @@ class FolderLister {
     std::vector<Path> folders;
   };
 
-  explicit FolderLister(Path root) : root_(std::move(root)) {}
+  explicit FolderLister(Path root, std::optional<std::int64_t> since_unix_ns = {})
+      : root_(std::move(root)), since_unix_ns_(since_unix_ns) {}
 
-  /// What has appeared since the last call. The first call reports folders alone.
+  /// What has appeared since the last call. The first call reports folders alone, and the files
+  /// that have changed since `since_unix_ns`.
   News look();
   /// Whether the last call could read the root.
   [[nodiscard]] bool is_reachable() const { return reachable_; }
@@ -48,6 +51,7 @@ class FolderLister {
   void list(const Path& path, Folder& folder, News& news) const;
 
   Path root_;
+  std::optional<std::int64_t> since_unix_ns_;
   std::map<Path, Folder> folders_;
   bool first_ = true;
   bool reachable_ = true;

@@ -1,17 +1,20 @@
 #include "scanner/folder_watcher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace boldloop {
 
-FolderWatcher::FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake)
-    : use_events_(!options.poll), lister_(folder), gate_(options, intake) {
+FolderWatcher::FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake,
+                             std::optional<std::int64_t> since_unix_ns)
+    : use_events_(!options.poll), lister_(folder, since_unix_ns), gate_(options, intake) {
   std::error_code failure;
   if (const std::filesystem::directory_iterator trial(folder, failure); failure) {
     throw Error("{}: cannot watch it: {}. Give the folder that the scanner exports to.",
                 folder.string(), failure.message());
   }
-  for (const Path& found : lister_.look().folders) {
+  news_ = lister_.look();
+  for (const Path& found : std::exchange(news_.folders, {})) {
     if (use_events_) events_.watch(found);
   }
   listing_ = std::jthread([this](const std::stop_token& stop) { keep_listing(stop); });

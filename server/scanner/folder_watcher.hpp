@@ -15,8 +15,10 @@ class FolderWatcher {
  public:
   static constexpr std::chrono::milliseconds kPollInterval{40};
 
-  /// Throws unless `folder` can be listed. `intake` must outlive it.
-  FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake);
+  /// Throws unless `folder` can be listed. `intake` must outlive it. Files that have changed since
+  /// `since_unix_ns` count as new.
+  FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake,
+                std::optional<std::int64_t> since_unix_ns = {});
 
  private:
   void keep_listing(const std::stop_token& stop);

@@ -10,6 +10,7 @@ class RunSink {
  public:
   virtual ~RunSink() = default;
 
+  /// Up to its last dash, the id is the same whenever the series is read.
   virtual void start(const std::string& run_id, const RunInfo& info) = 0;
   virtual void volume(NumberedVolume volume) = 0;
   /// Also logs it.

@@ -134,8 +134,8 @@ void Sequencer::deliver() {
   while (auto volume = assembler.pop()) {
     if (!std::exchange(started_, true)) {
       log::info("{} is the run", assembler.series().name());
-      const std::string id =
-          fmt::format("series-{}-{}", assembler.series().number, random_suffix());
+      const std::string id = fmt::format("series-{}-{:.8}-{}", assembler.series().number,
+                                         hash_hex(assembler.series().key), random_suffix());
       tell_sink([&] { sink_->start(id, assembler.info()); });
     }
     tell_sink([&] { sink_->volume(std::move(*volume)); });

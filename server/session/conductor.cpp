@@ -74,7 +74,7 @@ void Conductor::handle_for_run(SessionInput& input) {
              (run_->next_volume == 0 && !settings_->model)) {
     end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted by {}", input.ended_by));
   } else {
-    raise_alarm(RunWatch::at_end(run_->log->status()));
+    raise_new_alarm(RunWatch::at_end(run_->log->status()));
     end_run(v1::RUN_OUTCOME_COMPLETE, "complete");
   }
 }
@@ -105,7 +105,7 @@ void Conductor::start_scan(SessionInput& input) {
             info.acquisition.repetition_time_s);
   for (const auto& file : models_) run_->commentary.compare(*file->model->space, info.acquisition);
   recorder_->add(std::move(input.record), run_->log);
-  raise_alarm(run_->watch.at_start(*run_->log));
+  raise_new_alarm(run_->watch.at_start(*run_->log));
 }
 
 void Conductor::take_volume(SessionInput& input) {
@@ -116,6 +116,7 @@ void Conductor::take_volume(SessionInput& input) {
   feedback.set_delayed(Clock::now() - input.received > kFreshFor);
   feedback.set_sent_unix_ns(volume.sent_unix_ns());
   feedback.set_received_unix_ns(input.record.unix_ns());
+  if (input.sent) *step.output.mutable_update() = std::move(*input.sent);
   const std::vector<v1::Alignment> rulings = publish(step);
 
   view_->show(run_->log->info().grid, volume, step, models_);
@@ -126,7 +127,7 @@ void Conductor::take_volume(SessionInput& input) {
   for (std::size_t i = 0; i < rulings.size(); ++i)
     recorder_->add_ruling(rulings[i], step.rulings[i].second.adaptation);
   recorder_->add(std::move(step.output), run_->log);
-  raise_alarm(alarm);
+  raise_new_alarm(alarm);
 }
 
 std::vector<v1::Alignment> Conductor::publish(Step& step) {
@@ -139,8 +140,9 @@ std::vector<v1::Alignment> Conductor::publish(Step& step) {
     message.set_reference_volume(reference_.second);
     run_->log->set_alignment(message);
   }
-  step.output.mutable_update()->mutable_feedback()->set_published_unix_ns(unix_now_ns());
-  run_->log->publish(step.output.update());
+  v1::Feedback& feedback = *step.output.mutable_update()->mutable_feedback();
+  if (feedback.published_unix_ns() == 0) feedback.set_published_unix_ns(unix_now_ns());
+  run_->log->publish(step.output.update(), recorder_->is_restoring());
   ++run_->next_volume;
   return rulings;
 }
@@ -165,6 +167,10 @@ void Conductor::raise_alarm(const std::string& text) {
   Record record;
   record.mutable_alarm()->set_text(text);
   recorder_->add(std::move(record), run_->log);
+}
+
+void Conductor::raise_new_alarm(const std::string& text) {
+  if (!recorder_->is_restoring()) raise_alarm(text);
 }
 
 void Conductor::interrupt_run(std::string_view cause) {

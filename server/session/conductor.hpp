@@ -23,6 +23,8 @@ struct SessionInput {
   /// With a run's end: whose doing it is.
   const char* ended_by = "its sender";
   Clock::time_point received = Clock::now();
+  /// With a volume that is restored: the update that it had, which is the one that counts.
+  std::optional<v1::VolumeUpdate> sent;
   /// Kept once the input is handled and the journal holds it.
   std::shared_ptr<std::promise<void>> recorded;
 };
@@ -58,6 +60,8 @@ class Conductor {
   /// Returns the step's rulings.
   std::vector<v1::Alignment> publish(Step& step);
   void raise_alarm(const std::string& text);
+  /// Unless the run is being restored, when the journal has its alarms.
+  void raise_new_alarm(const std::string& text);
   /// A run that has all its planned volumes, or no planned length, is complete all the same.
   void interrupt_run(std::string_view cause);
   void end_run(v1::RunOutcome outcome, std::string_view why);

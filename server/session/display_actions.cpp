@@ -40,6 +40,7 @@ v1::TriggerResponse trigger(Registry& registry, const v1::TriggerRequest& reques
     record.mutable_trigger();
     session->submit(run, std::move(record));
   }
+  session->command(nullptr, {});
   v1::TriggerResponse response;
   response.set_since_trigger_s(run->since_trigger_s().value_or(0));
   return response;
@@ -67,8 +68,10 @@ v1::MarkResponse mark(Registry& registry, const v1::Marker& marker) {
   block.set_onset_s(*time_s - started.lead_s());
   // Two displays' markers must reach the session in the order in which they were accepted.
   static std::mutex in_order;
-  const std::lock_guard lock(in_order);
+  std::unique_lock lock(in_order);
   if (run->add_marker(block, marker.has_since_trigger_s())) session->submit(run, std::move(record));
+  lock.unlock();
+  session->command(nullptr, {});
   return {};
 }
 

@@ -14,11 +14,11 @@ constexpr std::size_t kAcknowledgementsPerSync = 64;
 
 }  // namespace
 
-JournalWriter::JournalWriter(Path folder)
+JournalWriter::JournalWriter(Path folder, bool is_new)
     : folder_(std::move(folder)),
 
       queue_(kBacklogLimit),
-      thread_([this] { run(); }) {}
+      thread_([this, is_new] { run(is_new); }) {}
 
 JournalWriter::~JournalWriter() { finish(); }
 
@@ -27,12 +27,24 @@ void JournalWriter::finish() {
   if (thread_.joinable()) thread_.join();
 }
 
+void JournalWriter::remove_open_mark() const {
+  std::error_code ignored;
+  std::filesystem::remove(folder_ / kOpenMarkName, ignored);
+}
+
 void JournalWriter::append(v1::JournalRecord record, std::function<void()> then) {
   push({std::move(record), std::move(then)});
 }
 
 void JournalWriter::keep(std::shared_ptr<const ModelFile> model) {
   push({.model = std::move(model)});
+}
+
+void JournalWriter::resume(std::size_t length) { push({.resume_at = length}); }
+
+bool JournalWriter::is_slow() const {
+  constexpr std::chrono::seconds kPatience{5};
+  return busy_since_.load() < Clock::now() - kPatience;
 }
 
 void JournalWriter::push(Entry entry) {
@@ -56,7 +68,10 @@ void JournalWriter::fail(const std::string& reason) {
   const std::lock_guard lock(mutex_);
   if (!failure_.empty()) return;
   failure_ = reason;
-  log::error("{} The rest of this session is decoded but not recorded.", reason);
+  log::error(
+      "{} The rest of this session is decoded but not recorded, and cannot be recovered after a "
+      "crash.",
+      reason);
 }
 
 void JournalWriter::write(const Entry& entry, JournalFile& file) const {
@@ -66,25 +81,31 @@ void JournalWriter::write(const Entry& entry, JournalFile& file) const {
   }
 }
 
-void JournalWriter::run() {
+void JournalWriter::run(bool is_new) {
   std::optional<JournalFile> file;
   const auto attempt = [&](const auto& work) {
+    busy_since_ = Clock::now();
     try {
       work();
     } catch (const std::exception& error) {
       file.reset();
       fail(error.what());
     }
+    busy_since_ = Clock::time_point::max();
   };
-  attempt([&] {
-    make_private_folder(folder_);
-    file.emplace(folder_ / kJournalFileName);
-    sync_to_disk(folder_);
-    sync_to_disk(std::filesystem::absolute(folder_).parent_path());
-  });
+  if (is_new)
+    attempt([&] {
+      make_private_folder(folder_);
+      open_file(folder_ / kOpenMarkName, "w");
+      file.emplace(folder_ / kJournalFileName);
+      sync_to_disk(folder_);
+      sync_to_disk(std::filesystem::absolute(folder_).parent_path());
+    });
 
   std::vector<std::function<void()>> waiting;
   while (auto entry = queue_.pop()) {
+    if (const auto length = entry->resume_at)
+      attempt([&] { file.emplace(folder_ / kJournalFileName, *length); });
     if (file) attempt([&] { write(*entry, *file); });
     if (entry->then) waiting.push_back(std::move(entry->then));
     if (waiting.empty() || (!queue_.empty() && waiting.size() < kAcknowledgementsPerSync)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -15,7 +16,8 @@ namespace boldloop {
 /// disk fails or falls too far behind, the journal ends there, says so, and decoding goes on.
 class JournalWriter {
  public:
-  explicit JournalWriter(Path folder);
+  /// Unless the folder is new, `resume` must come first.
+  explicit JournalWriter(Path folder, bool is_new = true);
   /// Finishes writing.
   ~JournalWriter();
   JournalWriter(const JournalWriter&) = delete;
@@ -24,25 +26,31 @@ class JournalWriter {
   /// Never waits. `then` is called once the record is on disk, or once it never will be. An empty
   /// record is not written.
   void append(v1::JournalRecord record, std::function<void()> then = {});
+  /// Goes on after the journal's first `length` bytes.
+  void resume(std::size_t length);
   /// Copies it into the folder, ahead of the records that follow.
   void keep(std::shared_ptr<const ModelFile> model);
   /// Lets a sender that is faster than real time wait for the disk.
   void wait_for_room(Clock::time_point deadline);
   /// Writes what is queued and stops.
   void finish();
+  /// After `finish`: says that there is nothing to recover.
+  void remove_open_mark() const;
   /// Empty while all is well.
   [[nodiscard]] std::string failure() const;
+  [[nodiscard]] bool is_slow() const;
 
  private:
   struct Entry {
     v1::JournalRecord record;
     std::function<void()> then;
     std::shared_ptr<const ModelFile> model;
+    std::optional<std::size_t> resume_at;
   };
 
   void push(Entry entry);
   void write(const Entry& entry, JournalFile& file) const;
-  void run();
+  void run(bool is_new);
   void fail(const std::string& reason);
 
   Path folder_;
@@ -50,6 +58,7 @@ class JournalWriter {
   BoundedQueue<Entry> queue_;
   mutable std::mutex mutex_;
   std::string failure_;
+  std::atomic<Clock::time_point> busy_since_ = Clock::time_point::max();
   std::jthread thread_;
 };
 

@@ -124,7 +124,9 @@ v1::ReplaySessionResponse replay_session(Registry& registry,
 }
 
 v1::SessionStatus open_session(Registry& registry, const v1::OpenSessionRequest& request) {
-  return registry.open_visit(request.participant(), request.visit())->status();
+  const auto session = registry.open_visit(request.participant(), request.visit());
+  session->command(nullptr, {});
+  return session->status();
 }
 
 v1::RunStatus start_run(Registry& registry, const v1::StartRunRequest& request) {

@@ -5,19 +5,33 @@
 
 namespace boldloop {
 
+namespace {
+
 using Record = v1::JournalRecord;
+
+/// Of what is published now, for when that is on disk.
+std::function<void()> acknowledgement_of(const std::shared_ptr<RunLog>& run,
+                                         const JournalWriter& journal) {
+  return [run, draft = run->draft_acknowledgement(), &journal]() mutable {
+    draft.set_journal_failure(journal.failure());
+    run->acknowledge(std::move(draft));
+  };
+}
+
+}  // namespace
 
 Recorder::Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const ModelFile>& served,
                    std::optional<Seal> seal, JournalWriter& journal, Archiver* archiver,
-                   Visit* visit)
+                   Visit* visit, bool is_new)
     : session_(opened.session()),
       study_(opened.settings()),
       seal_(std::move(seal)),
       journal_(&journal),
       archiver_(archiver),
-      visit_(visit) {
+      visit_(visit),
+      is_restoring_(!is_new) {
   if (served) {
-    journal_->keep(served);
+    if (is_new) journal_->keep(served);
     adaptations_[""] = served->model->space->adaptation;
   }
   Record record;
@@ -25,7 +39,17 @@ Recorder::Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const 
   append(std::move(record));
 }
 
+void Recorder::resume(std::size_t length, const std::deque<std::shared_ptr<RunLog>>& runs) {
+  is_restoring_ = false;
+  journal_->resume(length);
+  // What a kill left in the page cache may not be on disk yet.
+  for (const auto& run : runs) append({}, acknowledgement_of(run, *journal_));
+  for (const auto& [ordinal, change] : std::exchange(unsettled_, {})) settle(ordinal, change);
+  if (archiver_ != nullptr) when_recorded([exporter = archiver_] { exporter->update_dataset(); });
+}
+
 void Recorder::append(Record record, std::function<void()> then) {
+  if (is_restoring_) return;
   if (record.unix_ns() == 0) record.set_unix_ns(unix_now_ns());
   if (seal_) seal_record(record, *seal_);
   journal_->append(std::move(record), std::move(then));
@@ -35,30 +59,31 @@ void Recorder::add(Record record, const std::shared_ptr<RunLog>& run) {
   if (record.has_arm_values())
     values_.push_back(record.arm_values().has_real() ? record.arm_values().real() : NAN);
   if (record.has_set_aside() && visit_ != nullptr) {
-    visit_->set_aside(session_, run->started().ordinal(), record.set_aside().reason());
-    save_participant();
+    const std::uint32_t ordinal = run->started().ordinal();
+    settle(ordinal,
+           [this, ordinal, reason = record.set_aside().reason(), is_news = !is_restoring_] {
+             if (is_news || visit_->has_kept(session_, ordinal))
+               visit_->set_aside(session_, ordinal, reason);
+           });
   }
   if (record.has_volume() || record.has_run_start()) {
     append(std::move(record));
     return;
   }
-  std::optional<v1::Acknowledgement> draft;
-  if (record.has_update() || record.has_gap() || record.has_run_ended())
-    draft = run->draft_acknowledgement();
+  const bool is_output = record.has_update() || record.has_gap() || record.has_run_ended();
   Archiver* const exporter = run && run->has_ended() ? archiver_ : nullptr;
-  append(std::move(record), [run, draft, exporter, writer = journal_]() mutable {
-    if (exporter != nullptr) exporter->update_dataset();
-    if (!draft) return;
-    draft->set_journal_failure(writer->failure());
-    run->acknowledge(std::move(*draft));
-  });
+  append(std::move(record),
+         [exporter, acknowledge = is_output ? acknowledgement_of(run, *journal_) : nullptr] {
+           if (exporter != nullptr) exporter->update_dataset();
+           if (acknowledge) acknowledge();
+         });
 }
 
 void Recorder::add_plan(const PreparedRun& run) {
   run_ = run;
   values_.clear();
   for (int i = 0; i < run.plan.sources_size(); ++i) {
-    journal_->keep(run.models[i]);
+    if (!is_restoring_) journal_->keep(run.models[i]);
     adaptations_[run.plan.sources(i).name()] = run.models[i]->model->space->adaptation;
   }
   Record record;
@@ -93,22 +118,30 @@ void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges,
     scale.mutable_range()->set_low(ranges[i].low);
     scale.mutable_range()->set_high(ranges[i].high);
   }
-  visit_->keep(kept);
-
-  if (head) archiver_->post([visit = visit_, head] { visit->remember_head(*head); });
+  std::vector<std::function<void()>> slow_jobs;
+  if (head) slow_jobs.emplace_back([visit = visit_, head] { visit->remember_head(*head); });
   const bool was_refused = run.status().has_refusal();
   for (int i = 0; !was_refused && i < run_.plan.sources_size(); ++i) {
     const std::string& name = run_.plan.sources(i).name();
     if (!run_.models[i]->model->space->is_for_anyone() || !adaptations_[name]) continue;
-    archiver_->post([visit = visit_, name, file = run_.models[i], adaptation = adaptations_[name],
-                     acquisition = run.info().acquisition] {
+    slow_jobs.emplace_back([visit = visit_, name, file = run_.models[i],
+                            adaptation = adaptations_[name], acquisition = run.info().acquisition] {
       visit->sources().adapt(name, *file, adaptation, acquisition);
     });
   }
-  save_participant();
+  settle(kept.ordinal(), [this, kept, slow_jobs] {
+    if (visit_->has_kept(session_, kept.ordinal())) return;
+    visit_->keep(kept);
+    for (const auto& job : slow_jobs) archiver_->post(job);
+  });
 }
 
-void Recorder::save_participant() {
+void Recorder::settle(std::uint32_t ordinal, std::function<void()> change) {
+  if (is_restoring_) {
+    unsettled_[ordinal] = std::move(change);
+    return;
+  }
+  change();
   archiver_->post([visit = visit_] { visit->save(); });
 }
 
@@ -117,9 +150,9 @@ void Recorder::close() {
   record.mutable_session_closed();
   append(std::move(record));
   journal_->finish();
-  if (archiver_ == nullptr) return;
   if (seal_) archiver_->update_dataset();  // The study may have been unblinded meanwhile.
-  archiver_->finish();
+  if (archiver_ != nullptr) archiver_->finish();
+  journal_->remove_open_mark();
 }
 
 }  // namespace boldloop

@@ -15,7 +15,13 @@ class Recorder {
  public:
   /// `archiver` is null outside a study, and `visit` without a participant.
   Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const ModelFile>& served,
-           std::optional<Seal> seal, JournalWriter& journal, Archiver* archiver, Visit* visit);
+           std::optional<Seal> seal, JournalWriter& journal, Archiver* archiver, Visit* visit,
+           bool is_new);
+
+  /// Unless it is new, it first follows the session through what the journal holds, and writes
+  /// nothing. This ends that, with the journal's first `length` bytes and their `runs`.
+  void resume(std::size_t length, const std::deque<std::shared_ptr<RunLog>>& runs);
+  [[nodiscard]] bool is_restoring() const { return is_restoring_; }
 
   /// `run` is the one that it concerns, if any. Outputs are acknowledged once they are on disk.
   void add(v1::JournalRecord record, const std::shared_ptr<RunLog>& run);
@@ -30,7 +36,8 @@ class Recorder {
 
  private:
   void append(v1::JournalRecord record, std::function<void()> then = {});
-  void save_participant();
+  /// Acts on the participant's list of runs now or, while restoring, once all is known of that run.
+  void settle(std::uint32_t ordinal, std::function<void()> change);
 
   std::string session_;
   v1::Study study_;
@@ -38,6 +45,8 @@ class Recorder {
   JournalWriter* journal_;
   Archiver* archiver_;
   Visit* visit_;
+  bool is_restoring_;
+  std::map<std::uint32_t, std::function<void()>> unsettled_;
   PreparedRun run_;
   /// The run's real feedback at each turn.
   std::vector<double> values_;

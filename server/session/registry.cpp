@@ -7,6 +7,7 @@
 #include "base/conflict.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "session/recovery.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop {
@@ -58,6 +59,31 @@ int fit_of(const Session& session, const v1::RunStart& start) {
 
 }  // namespace
 
+Registry::Registry(SessionSettings settings)
+    : settings_(std::move(settings)),
+      lock_(lock_data_folder(settings_.site.data_dir)),
+      sessions_(recover_sessions(settings_)) {
+  for (const auto& session : sessions_) {
+    if (const auto run = session->current_run()) announce(run);
+  }
+}
+
+std::optional<std::int64_t> Registry::unread_since_unix_ns() const {
+  std::optional<std::int64_t> latest;
+  for (const auto& session : open_sessions())
+    latest = std::max(latest.value_or(0), session->interruption().unread_since_unix_ns);
+  return latest;
+}
+
+std::optional<v1::RunKey> Registry::interrupted_run(const std::string& prefix) const {
+  for (const auto& session : open_sessions()) {
+    const auto run = session->current_run();
+    if (!run || session->interruption().last_unix_ns == 0 || !run->time_without_sender()) continue;
+    if (const v1::RunKey key = run->sender_key(); key.run().starts_with(prefix)) return key;
+  }
+  return std::nullopt;
+}
+
 std::unique_ptr<RunFeed> Registry::start_run(const v1::RunStart& start) {
   check_ids(start.key());
   if (start.key().run().empty()) throw Error("the run has no id. Set RunStart.key.run.");
@@ -76,6 +102,7 @@ std::shared_ptr<RunLog> Registry::plan_run(Session& session, const std::string& 
                                            const std::string& override_reason) {
   auto run = session.plan_run(protocol, override_reason);
   announce(run);
+  session.command(nullptr, {});
   return run;
 }
 
@@ -133,7 +160,7 @@ void Registry::make_room() {
                      kMaxOpenSessions);
     (*idle)->close();
   }
-  if (sessions_.size() >= kRememberedSessions)
+  if (sessions_.size() >= kRememberedSessions && !std::ranges::all_of(sessions_, &Session::is_open))
     sessions_.erase(std::ranges::find_if_not(sessions_, &Session::is_open));
 }
 

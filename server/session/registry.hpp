@@ -22,7 +22,13 @@ class Registry {
     std::uint64_t runs_before = 0;
   };
 
-  explicit Registry(SessionSettings settings) : settings_(std::move(settings)) {}
+  /// Locks the data folder, and recovers the sessions that a crash left in it.
+  explicit Registry(SessionSettings settings);
+
+  /// From when on a watched folder's files are to be read again, if a session was recovered.
+  [[nodiscard]] std::optional<std::int64_t> unread_since_unix_ns() const;
+  /// The key of a recovered run that still waits for its sender, and whose id starts so.
+  [[nodiscard]] std::optional<v1::RunKey> interrupted_run(const std::string& prefix) const;
 
   std::unique_ptr<RunFeed> start_run(const v1::RunStart& start);
   /// Returns the participant's open session if they have one.
@@ -62,6 +68,7 @@ class Registry {
   [[nodiscard]] std::shared_ptr<RunLog> find(const Request& request) const;
 
   SessionSettings settings_;
+  File lock_;
   Audience audience_;
   std::mutex opening_mutex_;
   mutable std::mutex mutex_;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/conflict.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop {
@@ -10,12 +11,26 @@ void RegistrySink::start(const std::string& run_id, const RunInfo& info) {
   feed_.reset();
   v1::RunStart start = to_message(info);
   start.mutable_key()->set_run(run_id);
+  own_start_.reset();
+  if (const auto key = registry_->interrupted_run(run_id.substr(0, run_id.rfind('-') + 1))) {
+    own_start_ = start;
+    *start.mutable_key() = *key;
+  }
   feed_ = registry_->start_run(start);
 }
 
 void RegistrySink::volume(NumberedVolume volume) {
   v1::Volume message = to_message(std::move(volume));
   message.set_sent_unix_ns(unix_now_ns());
+  if (const auto start = std::exchange(own_start_, {})) {
+    try {
+      feed_->send(message);
+      return;
+    } catch (const Conflict&) {  // It is another scan under the same name.
+      feed_.reset();
+      feed_ = registry_->start_run(*start);
+    }
+  }
   feed_->send(std::move(message));
 }
 

@@ -18,6 +18,8 @@ class RegistrySink : public RunSink {
  private:
   Registry* registry_;
   std::unique_ptr<RunFeed> feed_;
+  /// Until its first volume, if the run has joined one that a crash interrupted: its own start.
+  std::optional<v1::RunStart> own_start_;
 };
 
 }  // namespace boldloop

@@ -15,14 +15,18 @@ class Replay {
   void add(v1::JournalRecord record) {
     if (record.has_session_opened()) {
       const std::string& hash = record.session_opened().model_hash();
-      engine_ = Engine::make(record.session_opened(), hash.empty() ? nullptr : model(hash));
+      engine_ = Engine::make(
+          record.session_opened(),
+          hash.empty() ? nullptr
+                       : std::make_shared<ModelFile>(read_model(model_path(folder_, hash))));
     }
     if (!engine_) throw Error("its journal has no beginning.");
     if (record.has_run_plan() || (record.has_run_start() && run_ == nullptr)) {
       run_ = result_.add_runs();
       run_->set_ordinal(result_.runs_size());
     }
-    if (record.has_run_plan()) prepare(record.run_plan());
+    if (record.has_run_plan())
+      engine_->prepare({record.run_plan(), read_models(folder_, record.run_plan())});
     if (record.has_run_start()) engine_->start_run(from_message(record.run_start()));
     if (record.has_marker()) engine_->mark(record.marker());
     if (record.has_allow_other_head()) engine_->allow_other_head();
@@ -35,17 +39,6 @@ class Replay {
   [[nodiscard]] const v1::ReplaySessionResponse& result() const { return result_; }
 
  private:
-  [[nodiscard]] std::shared_ptr<const ModelFile> model(const std::string& hash) const {
-    return std::make_shared<ModelFile>(read_model(model_path(folder_, hash)));
-  }
-
-  void prepare(const v1::RunPlan& plan) {
-    PreparedRun run{plan};
-    for (const v1::SourceStatus& source : plan.sources())
-      run.models.push_back(model(source.hash()));
-    engine_->prepare(run);
-  }
-
   void compare(v1::JournalRecord& recorded) {
     const auto volume = std::exchange(volume_, {});
     const v1::JournalRecord again =

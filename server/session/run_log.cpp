@@ -41,6 +41,11 @@ bool RunLog::awaits_scan() const {
   return !acknowledgement_.has_key();
 }
 
+v1::RunKey RunLog::sender_key() const {
+  const std::lock_guard lock(mutex_);
+  return acknowledgement_.key();
+}
+
 bool RunLog::is_named(const std::string& run) const {
   const std::lock_guard lock(mutex_);
   return run == started_.key().run() ||
@@ -59,10 +64,12 @@ bool RunLog::has_ended() const {
   return status_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED;
 }
 
-void RunLog::publish(const v1::VolumeUpdate& update) {
+void RunLog::publish(const v1::VolumeUpdate& update, bool is_restored) {
+  const double age_s = is_restored ? seconds_since_unix(update.feedback().published_unix_ns()) : 0;
+  if (is_restored) ++restored_volumes_;
   {
     const std::lock_guard lock(mutex_);
-    updates_.emplace_back(update.SerializeAsString(), Clock::now());
+    updates_.emplace_back(update.SerializeAsString(), seconds_after(Clock::now(), -age_s));
     count_update(status_, update);
     if (update.feedback().has_value()) last_value_ = update.volume();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -39,6 +40,8 @@ class RunLog {
   /// A run that the operator starts exists before its scan, whose sender has an id of its own.
   void attach_scan(const std::string& sender_run, RunInfo info);
   [[nodiscard]] bool awaits_scan() const;
+  /// Empty before the scan.
+  [[nodiscard]] v1::RunKey sender_key() const;
   /// By either id.
   [[nodiscard]] bool is_named(const std::string& run) const;
   /// Once the scan is attached.
@@ -47,7 +50,9 @@ class RunLog {
   [[nodiscard]] bool has_ended() const;
 
   /// Updates must be numbered 0, 1, 2 and so on.
-  void publish(const v1::VolumeUpdate& update);
+  void publish(const v1::VolumeUpdate& update, bool is_restored);
+  /// How many were published before the daemon restarted.
+  [[nodiscard]] std::uint32_t restored_volumes() const { return restored_volumes_; }
   void set_alignment(const v1::Alignment& alignment);
   /// Returns false if it repeats one, or the run has too many.
   bool add_alarm(const std::string& text);
@@ -104,6 +109,7 @@ class RunLog {
   mutable std::condition_variable acknowledged_;
   std::deque<Stored> updates_;
   v1::RunStatus status_;
+  std::atomic<std::uint32_t> restored_volumes_ = 0;
   RunClock clock_;
   std::optional<std::uint32_t> last_value_;
   std::vector<v1::Block> markers_;

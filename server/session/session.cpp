@@ -6,7 +6,7 @@
 
 #include "base/conflict.hpp"
 #include "base/log.hpp"
-#include "base/version.hpp"
+#include "session/description.hpp"
 
 namespace boldloop {
 namespace {
@@ -21,48 +21,6 @@ Path folder_for(const std::string& id, const SessionSettings& settings) {
   Path folder = settings.site.data_dir / name;
   log::info("session {}: opened, recording to {}", id, folder.string());
   return folder;
-}
-
-v1::SessionOpened describe(std::string id, const SessionSettings& settings, const Visit* visit,
-                           const std::string& study, bool blinded) {
-  v1::SessionOpened opened;
-  opened.set_session(std::move(id));
-  opened.set_study(study);
-  opened.set_software_version(software_version());
-  opened.set_blinded(blinded);
-  if (settings.model) opened.set_model_hash(settings.model->hash);
-  if (settings.target != kNoLabel)
-    opened.set_target_class(settings.model->model->classes[settings.target]);
-  if (settings.study) *opened.mutable_settings() = settings.study->file.settings;
-  if (visit != nullptr) {
-    opened.set_participant(visit->participant());
-    opened.set_visit(visit->number());
-  }
-  return opened;
-}
-
-/// What displays are told about a run.
-v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run) {
-  const v1::Study& study = opened.settings();
-  v1::RunStarted started;
-  started.set_blinded(opened.blinded());
-  for (std::size_t i = run.models.size(); i-- > 0 && !opened.blinded();) {
-    if (run.models[i]->provenance.classifier() == kRegionKind) continue;
-    started.mutable_classes()->Assign(run.models[i]->model->classes.begin(),
-                                      run.models[i]->model->classes.end());
-  }
-  if (!opened.model_hash().empty()) return started;
-  *started.mutable_protocol() = protocol_of(study, run.plan.identity());
-  *started.mutable_conditions() = study.conditions();
-
-  started.set_lead_s(study.dummy_triggers() * study.repetition_time_s());
-  started.set_dummy_volumes(study.dummy_volumes());
-  started.set_sends_cues(study.sends_cues() && !started.protocol().blocks().empty());
-  started.set_delay_s(study.feedback().delay_s());
-  started.set_intermittent(study.feedback().intermittent());
-  if (opened.blinded() || !has_signals(run.plan.identity().kind())) return started;
-  for (const v1::Signal& signal : study.signals()) started.add_signals(signal.name());
-  return started;
 }
 
 }  // namespace
@@ -81,11 +39,40 @@ Session::Session(std::string id, const SessionSettings& settings, std::unique_pt
       journal_(folder_),
       queue_(kQueueBytes),
       study_(std::move(study)),
-      thread_([this] { run(); }) {}
+      thread_([this] { run(nullptr); }) {}
 
-void Session::run() {
-  Recorder recorder(opened_, settings_->model, seal_, journal_, archiver_.get(), visit_.get());
+Session::Session(Path folder, v1::SessionOpened opened, const SessionSettings& settings)
+    : settings_(&settings),
+      visit_(opened.participant().empty()
+                 ? nullptr
+                 : std::make_unique<Visit>(*settings.study, opened.participant(), opened.visit())),
+      seal_(opened.blinded() ? settings.study->folder.own_seal() : std::nullopt),
+      opened_(std::move(opened)),
+      folder_(std::move(folder)),
+      archiver_(settings.study ? std::make_unique<Archiver>(folder_) : nullptr),
+      trainer_(visit_ ? std::make_unique<Trainer>(*visit_, opened_.session()) : nullptr),
+      journal_(folder_, /*is_new=*/false),
+      queue_(kQueueBytes),
+      study_(visit_ ? std::nullopt : std::optional(opened_.study())) {
+  std::promise<void> restored;
+  auto outcome = restored.get_future();
+  thread_ = std::jthread([this, own = std::move(restored)]() mutable { run(&own); });
+  outcome.get();
+}
+
+void Session::run(std::promise<void>* restored) {
+  Recorder recorder(opened_, settings_->model, seal_, journal_, archiver_.get(), visit_.get(),
+                    restored == nullptr);
   Conductor conductor(opened_, *settings_, recorder, view_);
+  if (restored != nullptr) {
+    try {
+      restore(conductor, recorder);
+    } catch (const std::exception&) {
+      restored->set_exception(std::current_exception());
+      return;
+    }
+    restored->set_value();
+  }
   auto last_active = Clock::now();
   while (!queue_.drained()) {
     if (auto input = queue_.pop(Clock::now() + kTimeoutCheck)) {
@@ -172,19 +159,25 @@ Archiver& Session::archiver() const {
   return *archiver_;
 }
 
-std::shared_ptr<RunLog> Session::add_run(const std::string& id, PreparedRun prepared,
-                                         double repetition_time_s) {
+SessionInput Session::make_run(const std::string& id, PreparedRun prepared,
+                               double repetition_time_s) {
   v1::RunStarted started = announce(opened_, prepared);
   started.mutable_key()->set_session(opened_.session());
   started.mutable_key()->set_run(id);
   started.set_ordinal(++run_count_);
   started.set_repetition_time_s(repetition_time_s);
   auto run = std::make_shared<RunLog>(started, prepared.plan.identity());
-  if (settings_->model) return run;
   SessionInput input{.run = run, .models = std::move(prepared.models)};
   *prepared.plan.mutable_key() = started.key();
   *input.record.mutable_run_plan() = std::move(prepared.plan);
-  return queue_.push(input, 0) ? run : nullptr;
+  return input;
+}
+
+std::shared_ptr<RunLog> Session::add_run(const std::string& id, PreparedRun prepared,
+                                         double repetition_time_s) {
+  SessionInput input = make_run(id, std::move(prepared), repetition_time_s);
+  const auto run = input.run;
+  return settings_->model || queue_.push(input, 0) ? run : nullptr;
 }
 
 void Session::remember(const std::shared_ptr<RunLog>& run) {
@@ -268,6 +261,7 @@ v1::SessionStatus Session::status() const {
   status.set_study(study().value_or(""));
   status.set_model_hash(opened_.model_hash());
   status.set_journal_failure(journal_.failure());
+  status.set_is_disk_slow(journal_.is_slow());
   status.set_participant(opened_.participant());
   status.set_visit(opened_.visit());
   status.set_blinded(opened_.blinded());

@@ -12,6 +12,15 @@
 
 namespace boldloop {
 
+struct Interruption {
+  /// Of the journal's last record.
+  std::int64_t last_unix_ns = 0;
+  /// A scanner's files from then on may be of a run that the journal lacks in part or whole.
+  std::int64_t unread_since_unix_ns = 0;
+  /// It had closed, and only some writing was left to do.
+  bool had_closed = false;
+};
+
 /// One person's time in the scanner. Any thread may hand it inputs; its own thread orders them.
 class Session {
  public:
@@ -19,6 +28,9 @@ class Session {
   /// `study`.
   Session(std::string id, const SessionSettings& settings, std::unique_ptr<Visit> visit,
           std::optional<std::string> study);
+  /// Rebuilds the one that a crash left in `folder`, as far as its journal goes. Throws if it
+  /// cannot.
+  Session(Path folder, v1::SessionOpened opened, const SessionSettings& settings);
   ~Session() { close(); }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -40,6 +52,9 @@ class Session {
   /// Whether the operator has started a run whose scan is still to come.
   [[nodiscard]] bool awaits_scan() const;
 
+  /// If it was rebuilt: what its journal says about the time of the crash.
+  [[nodiscard]] const Interruption& interruption() const { return interruption_; }
+
   /// These throw unless it has a participant.
   [[nodiscard]] Visit& visit() const;
   [[nodiscard]] Trainer& trainer() const;
@@ -53,7 +68,8 @@ class Session {
   std::shared_ptr<RunLog> start_scan(v1::RunStart start, const RunInfo& info);
   /// Waits while the queue is full. Takes any other input.
   void submit(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
-  /// The same from the operator, who waits until it has acted and is on disk.
+  /// The same from the operator, who waits until it has acted and is on disk. An empty record
+  /// only waits for all before it.
   void command(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
   void wait_for_disk(Clock::time_point deadline) { journal_.wait_for_room(deadline); }
   /// Notes a pulse of the scanner; see PulseWatch.
@@ -62,10 +78,16 @@ class Session {
   void close();
 
  private:
-  void run();
+  class Restorer;
+
+  /// With `restored` it first reads the journal, and reports there how that went.
+  void run(std::promise<void>* restored);
+  /// A new run, and the input that plans it.
+  SessionInput make_run(const std::string& id, PreparedRun prepared, double repetition_time_s);
   /// Null if the session has closed.
   std::shared_ptr<RunLog> add_run(const std::string& id, PreparedRun prepared,
                                   double repetition_time_s);
+  void restore(Conductor& conductor, Recorder& recorder);
   void remember(const std::shared_ptr<RunLog>& run);
 
   const SessionSettings* settings_;
@@ -86,6 +108,7 @@ class Session {
   std::deque<std::shared_ptr<RunLog>> runs_;
   std::uint32_t run_count_ = 0;
   PulseWatch pulses_;
+  Interruption interruption_;
   std::once_flag closed_;
   std::jthread thread_;
 };

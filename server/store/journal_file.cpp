@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -20,6 +21,17 @@ std::uint32_t checksum(std::string_view bytes) {
 
 JournalFile::JournalFile(Path path) : path_(std::move(path)), file_(open_file(path_, "wbx")) {
   write(kJournalHeader.bytes());
+}
+
+JournalFile::JournalFile(Path path, std::size_t length)
+    : path_(std::move(path)), file_(open_file(path_, "a+b")) {
+  std::string rest(std::filesystem::file_size(path_) - length, '\0');
+  if (rest.empty()) return;
+  if (::pread(fileno(file_.get()), rest.data(), rest.size(), static_cast<off_t>(length)) !=
+      std::ssize(rest))
+    throw_file_error(path_, "read it");
+  write_file_atomically(fmt::format("{}.cut-at-{}", path_.string(), length), rest);
+  std::filesystem::resize_file(path_, length);
 }
 
 void JournalFile::write(std::string_view bytes) {

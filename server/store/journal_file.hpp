@@ -10,15 +10,21 @@ namespace boldloop {
 /// The journal's name in a session's folder.
 inline constexpr const char* kJournalFileName = "session.journal";
 
+/// An empty file beside it, from the session's opening until all is written.
+inline constexpr const char* kOpenMarkName = "open";
+
 /// Where a session's folder keeps a model that its journal names.
 inline Path model_path(const Path& folder, const std::string& hash) {
   return folder / Path(hash + ".model").filename();
 }
 
-/// A new journal. Each record is framed by its length and its CRC-32.
+/// Each record is framed by its length and its CRC-32.
 class JournalFile {
  public:
   explicit JournalFile(Path path);
+  /// Goes on with an old one after its first `length` bytes. What follows them moves to a file
+  /// beside it.
+  JournalFile(Path path, std::size_t length);
 
   void append(const v1::JournalRecord& record);
   /// Waits until all records so far are on disk.

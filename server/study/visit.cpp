@@ -37,8 +37,7 @@ Visit::Visit(Study& study, const std::string& participant, std::uint32_t number)
   constexpr double kLongestPauseS = 8 * 3600;
   if (const v1::Participant person = study.roster.get(participant_);
       number_ == 0 && person.is_mid_visit() && person.visit() < next &&
-      static_cast<double>(unix_now_ns() - person.changes().rbegin()->unix_ns()) / 1e9 <
-          kLongestPauseS) {
+      seconds_since_unix(person.changes().rbegin()->unix_ns()) < kLongestPauseS) {
     throw Conflict(
         "participant {0}'s visit {1} was interrupted, not closed. Go on with it with --visit {1}, "
         "or begin the next with --visit {2}.",
@@ -125,6 +124,12 @@ PreparedRun Visit::prepare(const std::string& protocol_name, const std::string& 
   *run.plan.mutable_arm() = allocation.arm_of(participant_);
   if (gives_feedback) choose_donor(settings, allocation, study_->roster.all(), run.plan);
   return run;
+}
+
+bool Visit::has_kept(const std::string& session, std::uint32_t ordinal) const {
+  return std::ranges::any_of(runs(), [&](const v1::KeptRun& run) {
+    return run.session() == session && run.ordinal() == ordinal;
+  });
 }
 
 void Visit::keep(const v1::KeptRun& run) {

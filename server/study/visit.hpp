@@ -35,7 +35,8 @@ class Visit {
   [[nodiscard]] std::vector<const v1::Source*> needed_sources() const;
   /// Whether a feedback run has been prepared with their present models and regions.
   [[nodiscard]] bool has_go_ahead() const { return approved_changes_ == sources_.changes(); }
-  /// These two do not touch the disk.
+  /// These three do not touch the disk.
+  [[nodiscard]] bool has_kept(const std::string& session, std::uint32_t ordinal) const;
   void keep(const v1::KeptRun& run);
   void set_aside(const std::string& session, std::uint32_t ordinal, const std::string& reason);
   /// Unless they have one, this becomes the head that their localisers are checked against.

@@ -32,6 +32,8 @@ void Request::add_parameters(std::string_view form) {
   std::vector<std::string> pairs;
   for (const std::string& pair : boost::split(pairs, form, boost::is_any_of("&"))) {
     const std::size_t sign = pair.find('=');
+    if (sign == std::string::npos && !trimmed(pair).empty())
+      throw Error("a parameter must be NAME=VALUE, and JSON must be an object.");
     if (sign != std::string::npos && sign + 1 < pair.size())
       parameters[decoded(pair.substr(0, sign))] = decoded(pair.substr(sign + 1));
   }

@@ -35,9 +35,12 @@ Json row_of(const v1::VolumeUpdate& update) {
           {"latency", rounded(latency.has_value(), latency.value_or(0))}};
 }
 
-/// The named one, or else the latest participant's, or else the latest.
-std::shared_ptr<Session> choose(const std::vector<std::shared_ptr<Session>>& open,
-                                const std::string& id) {
+/// The named one, or else the latest participant's, or else the latest. Another participant's never
+/// stands in for a named one.
+std::shared_ptr<Session> choose(std::vector<std::shared_ptr<Session>> open, const std::string& id) {
+  std::erase_if(open, [&](const auto& one) {
+    return !id.empty() && one->id() != id && !one->opened().participant().empty();
+  });
   const auto rank = [&](const std::shared_ptr<Session>& one) {
     return std::pair(one->id() == id, !one->opened().participant().empty());
   };

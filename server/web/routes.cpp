@@ -20,6 +20,8 @@ Message message_of(const Request& request) {
                            Message::descriptor()->FindFieldByName("key") != nullptr;
     if (name != "errors" && name != "token") (is_in_key ? fields["key"] : fields)[name] = value;
   }
+  if (!fields.empty() && !request.json.empty())
+    throw Error("give the fields as JSON or as parameters, not both.");
   Message message;
   from_json(request.json.empty() ? json_line(fields) : request.json, message);
   return message;

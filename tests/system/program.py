@@ -116,7 +116,7 @@ def balanced_accuracy(bolds, tables, tr=2.0, first_volume=0):
 class Daemon:
     """`boldloop serve` with a model or a study, on a free loopback port, for a with block."""
 
-    def __init__(self, model, folder, *words, **options):
+    def __init__(self, model, folder, *words, address="127.0.0.1:0", **options):
         self.data = Path(folder) / "sessions"
         self.log = Path(folder) / "daemon.log"
         with self.log.open("a") as log:
@@ -128,7 +128,7 @@ class Daemon:
                     else ()
                 ),
                 "--grpc",
-                "127.0.0.1:0",
+                address,
                 "--data-dir",
                 self.data,
                 *words,

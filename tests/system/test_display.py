@@ -142,3 +142,20 @@ def test_a_disc_shows_its_own_trials_value_alone(head, tmp_path, last_volume, is
         assert column(rows(finish(display)[0]), "feedback")[last_volume] == pytest.approx(
             sent, abs=1e-6
         )
+
+
+def test_with_markers_the_value_waits_for_its_block(head, tmp_path):
+    more = '[conditions.wait]\nrole = "rest"\ncue = "Wait"\n[conditions.show]\ncue = "Result"'
+    study = head.study(tmp_path, "markers = true", feedback='mode = "intermittent"', more=more)
+    with Daemon(study, tmp_path) as daemon, Page(daemon, "/display?style=disc") as page:
+        started(daemon, page)
+        for onset, condition in ((20, "regulate"), (28, "wait"), (34, "show")):
+            daemon.post("mark", condition=condition, since_trigger_s=onset)
+        scanner = Scanner(daemon, head.run(tmp_path / "run.nii", np.zeros(30)))
+        sent = scanner.send_to(15)["value"]
+        page.shows("#cue", "Wait")
+        assert not page.find("#disc").is_displayed()
+        scanner.send_to(17)
+        until(lambda: share(page, "#filling", "r", 30) == pytest.approx(sent))
+        assert page.text("#cue") == "Result"
+        scanner.end()

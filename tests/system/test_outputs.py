@@ -125,6 +125,8 @@ def test_the_json_api_says_what_is_wrong_and_serves_no_other_site(daemon, study)
     )
     assert refusal(daemon.get, "close_session")[0] == 405
     assert refusal(daemon.post, "mark", colour="red")[0] == 400
+    assert refusal(daemon.http, "/api/v1/close_session", b'\n{"session": "none"}')[0] == 409
+    assert refusal(daemon.http, "/api/v1/close_session?session=none", b"{}")[0] == 400
     assert "--study" in daemon.post("open_session", participant="01", errors=200)["error"]
     table = rows(daemon.stream(study.today[0], "--run", "first"))
     latest = daemon.get("feedback", run="first")

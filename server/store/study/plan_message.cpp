@@ -1,6 +1,7 @@
 #include "store/study/plan_message.hpp"
 
 #include "base/error.hpp"
+#include "store/journal_file.hpp"
 #include "store/messages.hpp"
 #include "store/study/names.hpp"
 
@@ -110,6 +111,13 @@ void check_source(const v1::Study& study, const v1::Source& source, const ModelF
   for (const v1::Signal& signal : study.signals()) {
     if (signal.sources(0) == source.name()) label_of(signal, *file.model);
   }
+}
+
+ModelFiles read_models(const Path& folder, const v1::RunPlan& plan) {
+  ModelFiles models;
+  for (const v1::SourceStatus& source : plan.sources())
+    models.push_back(std::make_shared<ModelFile>(read_model(model_path(folder, source.hash()))));
+  return models;
 }
 
 RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const ModelFiles& models) {

@@ -24,6 +24,9 @@ Schedule schedule_of(const v1::Study& study, const v1::Protocol& protocol);
 /// Throws unless every signal that reads this source can read this model.
 void check_source(const v1::Study& study, const v1::Source& source, const ModelFile& file);
 
+/// Those of the plan's sources, from a session's folder.
+ModelFiles read_models(const Path& folder, const v1::RunPlan& plan);
+
 /// `models` are those of the plan's sources. Throws if the three do not fit together.
 RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const ModelFiles& models);
 

@@ -20,7 +20,9 @@ function alarmsOf(state) {
   for (const session of state.sessions) {
     const who = session.session === state.session ? "" : `${sessionName(session)}: `;
     const add = (text, more) => alarms.push({ who, text, session: session.session, ...more });
-    if (session.journal_failure) add(`Not recorded: ${session.journal_failure}`);
+    if (session.journal_failure)
+      add(`Not recorded, nor safe from a crash: ${session.journal_failure}`);
+    if (session.is_disk_slow) add("The disk is slow. What comes now is not safe from a crash.");
     if (session.export_failure) add(`Not exported: ${session.export_failure}`);
     const run = session.runs.at(-1);
     if (!run) continue;
@@ -59,10 +61,10 @@ export function drawAlarms(state) {
   const alarms = alarmsOf(state);
   if (state.isConnected && state.sessions.length)
     seen = new Set(alarms.map(keyOf).filter((key) => seen.has(key)));
+  sessionStorage.setItem("seen", JSON.stringify([...seen]));
   const unseen = alarms.filter((alarm) => !seen.has(keyOf(alarm)));
   const dismiss = (alarm) => {
     seen.add(keyOf(alarm));
-    sessionStorage.setItem("seen", JSON.stringify([...seen]));
     drawAlarms(state);
   };
   fill(byId("alarms"), unseen, () =>

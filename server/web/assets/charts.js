@@ -94,10 +94,14 @@ function feedbackLines(state, series, dots) {
           5,
         )
       : { data: series((row) => row.value), borderColor: FEEDBACK, borderWidth: 2.5 };
-    lines.push({ label: "as sent", ...sent });
+    lines.push({
+      label: state.study
+        ? "as sent"
+        : "as sent: the probability of the target, or else of the decoded class",
+      ...sent,
+    });
   }
-  const signal = state.study?.conditions.find((condition) => condition.signal)?.signal;
-  if (signal)
+  for (const signal of new Set(state.study?.conditions.map((one) => one.signal).filter(Boolean)))
     lines.push({
       label: `${signal}, right axis`,
       data: series((row) => row.signals[signal]),

@@ -38,11 +38,10 @@ export function allow(override, session) {
   });
 }
 
-async function start(state) {
-  const { session } = state;
-  const protocol = state.study.protocols.find(({ name }) => name === byId("protocol").value);
+async function start({ session, study, current }, wanted) {
+  const protocol = study.protocols.find(({ name }) => name === wanted);
   let reason = "";
-  if (protocol.kind === "KIND_FEEDBACK" && !state.current.has_go_ahead) {
+  if (protocol.kind === "KIND_FEEDBACK" && !current.has_go_ahead) {
     const answer = await askGoAhead(
       (await post(`/view/go_ahead?${new URLSearchParams({ session })}`)).sources,
     );
@@ -67,13 +66,15 @@ async function stop(state) {
   await call("stop_run", { session, ordinal: status.ordinal });
 }
 
-async function repeat({ session, status }) {
+async function repeat({ session, status, study, current }) {
   const answer = await askReason(
     `Repeat ${runName(status)}?`,
     "This attempt stays on record, and out of training and statistics. Stop the scanner first.",
     "Set aside and repeat",
   );
-  if (answer) await call("repeat_run", { session, reason: answer.get("reason") });
+  if (!answer) return;
+  await call("stop_run", { session, ordinal: status.ordinal, abort_reason: answer.get("reason") });
+  await start({ session, study, current }, status.identity.protocol);
 }
 
 async function close({ session, isGoing }) {
@@ -131,9 +132,12 @@ function sourceControls(state, { name, is_region: isRegion, hash }) {
     ...(hash ? options : [element("option", {}, "None yet")]),
   );
   choice.onchange = () =>
-    act("Switching…", () =>
-      call("use_source", { session: state.session, name, hash: choice.value }).then(() => ""),
-    );
+    act("Switching…", async () => {
+      const wanted = choice.value;
+      choice.value = hash; // Until the daemon says otherwise.
+      await call("use_source", { session: state.session, name, hash: wanted });
+      return "It holds from the next start.";
+    });
   const file = element("input", {
     type: "file",
     hidden: true,
@@ -192,6 +196,8 @@ function runItem(run) {
 
 export function drawControls(state) {
   const { current, study, status } = state;
+  if (byId("notice").dataset.session !== state.session && busy.size === 0) notify("", "");
+  byId("notice").dataset.session = state.session;
   byId("opening").hidden = !study || Boolean(current?.participant);
   byId("steering").hidden = !current?.participant;
   byId("close").hidden = !current;
@@ -235,7 +241,7 @@ export function wireControls(state, show) {
       event.target.reset();
     });
   });
-  byId("start").onclick = () => act("Getting ready…", () => start(state));
+  byId("start").onclick = () => act("Getting ready…", () => start(state, byId("protocol").value));
   byId("stop").onclick = () => act("Stopping…", () => stop(state));
   byId("repeat").onclick = () => act("Repeating…", () => repeat(state));
   byId("close").onclick = () => act("Closing…", () => close(state));

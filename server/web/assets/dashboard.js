@@ -14,13 +14,15 @@ const state = new State();
 function drawHeader() {
   const { sessions, current } = state;
   byId("study").textContent = state.study?.name ?? "boldloop";
-  byId("sessions").hidden = !current;
-  fill(byId("sessions"), [state.session, sessions.map(sessionName)], () =>
-    sessions.map((one) =>
+  byId("sessions").hidden = sessions.length === 0;
+  fill(byId("sessions"), [state.session, sessions.map(sessionName)], () => [
+    ...(current ? [] : [element("option", { value: "" }, "Other open sessions")]),
+    ...sessions.map((one) =>
       element("option", { value: one.session, selected: one === current }, sessionName(one)),
     ),
-  );
+  ]);
   byId("blinded").hidden = !current?.blinded;
+  byId("display-link").hidden = Boolean(state.study?.blind);
   Object.assign(byId("session-report"), {
     hidden: !current,
     href: `/report?${new URLSearchParams({ session: state.session })}`,
@@ -42,6 +44,8 @@ const reconnect = follow(
   (message) => {
     state.take(message);
     if (!message.rows) return;
+    // So that the page never turns to another participant by itself.
+    if (state.current?.participant && !location.search) show(state.session);
     draw();
     if (message.rows.length > 0 || "run" in message) drawCharts(state);
   },

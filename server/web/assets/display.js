@@ -10,6 +10,8 @@ const form = byId("settings");
 const setting = (name) => form.elements[name].value;
 const scene = new Scene();
 let isConnected = false;
+/** It stays set if the daemon is lost in the middle of a run. */
+let isScanning = false;
 let acknowledged = null;
 let pointerMovedAt = performance.now();
 
@@ -30,6 +32,7 @@ function draw({ text, hasGauge, update = undefined, score = undefined }) {
   byId("cue").textContent = text;
   for (const style of ["thermometer", "disc", "number"]) {
     byId(style).classList.toggle("off", !hasGauge || setting("style") !== style);
+    byId(style).classList.toggle("empty", !update);
   }
   byId("column").setAttribute("y", 30 - 60 * value);
   byId("column").setAttribute("height", 60 * value);
@@ -67,8 +70,7 @@ function frame() {
   const view = scene.at(now);
   draw(view);
   if (view.update) acknowledge(view.update);
-  const isSetting =
-    !scene.latest && !scene.cue && (now - pointerMovedAt < 4000 || form.matches(":hover"));
+  const isSetting = !isScanning && (now - pointerMovedAt < 4000 || form.matches(":hover"));
   form.classList.toggle("off", !isSetting);
   document.body.classList.toggle("setting", isSetting);
   byId("state").textContent = isConnected ? "Connected" : "Connecting…";
@@ -106,6 +108,7 @@ follow(
   (message) => {
     isConnected = true;
     scene.take(message, performance.now());
+    isScanning = Boolean(scene.latest || scene.cue);
   },
   () => {
     isConnected = false;

@@ -10,6 +10,9 @@ export class Scene {
   /** The latest update, and the latest that had a value; each with the time `at` which it was made. */
   latest = null;
   valued = null;
+  /** Without cues: the block of the latest volume, and the last volume that was of regulation. */
+  block = "";
+  regulated = -1;
 
   take(message, now) {
     if (message.started || message.ended) this.forget(message.started);
@@ -21,11 +24,20 @@ export class Scene {
         at: now - 1000 * message.update.age_s,
       };
       if (this.latest.value !== undefined) this.valued = this.latest;
+      // An intermittent value names the block that earned it, not its volume's.
+      if (this.run.intermittent && this.valued === this.latest) return;
+      this.block = this.latest.condition;
+      if (this.conditionNamed(this.block)?.role === "ROLE_REGULATE")
+        this.regulated = this.latest.volume;
     }
   }
 
   forget(run = null) {
-    Object.assign(this, { run, cue: null, latest: null, valued: null });
+    Object.assign(this, { run, cue: null, latest: null, valued: null, block: "", regulated: -1 });
+  }
+
+  conditionNamed(name) {
+    return this.run.conditions.find((condition) => condition.name === name);
   }
 
   /** The cue's words, whether there is a gauge, and the update whose value fills it, if any. */
@@ -64,8 +76,7 @@ export class Scene {
     if (this.cue)
       return { role: this.cue.block.condition ? this.cue.role : "", text: this.cue.text };
     if (!this.run.protocol) return { role: "ROLE_REGULATE", text: "" };
-    const name = this.isFresh(now) && !this.run.sends_cues ? this.latest.condition : "";
-    const found = this.run.conditions.find((condition) => condition.name === name);
+    const found = this.conditionNamed(this.isFresh(now) && !this.run.sends_cues ? this.block : "");
     return { role: found?.role ?? "", text: found?.cue ?? "" };
   }
 
@@ -81,10 +92,12 @@ export class Scene {
   intermittentValue(role, now) {
     if (!this.valued) return undefined;
     const { blocks } = this.run.protocol;
-    const roleOf = (block) => this.run.conditions.find(({ name }) => name === block.condition).role;
-    if (!this.cue || !blocks.some((block) => roleOf(block) === "ROLE_SHOW")) {
+    const roleOf = (block) => this.conditionNamed(block.condition).role;
+    const roles = blocks.length ? blocks.map(roleOf) : this.run.conditions.map((one) => one.role);
+    if (!roles.includes("ROLE_SHOW"))
       return now - this.valued.at < FLASH_MS && !this.valued.delayed ? this.valued : undefined;
-    }
+    if (role !== "ROLE_SHOW") return undefined;
+    if (!this.cue) return this.valued.volume >= this.regulated ? this.valued : undefined;
     // It must be the value of the trial just past, which comes with the delayed block's last volume.
     const trial = blocks
       .filter(
@@ -93,6 +106,6 @@ export class Scene {
       .pop();
     const acquired = this.startOf(this.valued) + this.run.repetition_time_s - this.run.delay_s;
     const isOfTrial = trial && acquired >= trial.onset_s + trial.duration_s;
-    return role === "ROLE_SHOW" && isOfTrial ? this.valued : undefined;
+    return isOfTrial ? this.valued : undefined;
   }
 }

@@ -67,6 +67,7 @@ function motion(state) {
   const moved = state.rows.filter((row) => row.high_motion).length;
   const detail = `Mean ${fixed(state.status.mean_displacement_mm, 2)} mm, ${moved} over the limit`;
   if (!state.isGoing) return ["quiet", "Idle", detail];
+  if (state.isSilent) return ["quiet", "Unknown", detail];
   if (latest?.status === "recovering") return ["bad", "Jumped", "Values wait for a new baseline"];
   if (recent.slice(-3).some((row) => row.high_motion)) return ["bad", "Moving", detail];
   return recent.some((row) => row.high_motion)

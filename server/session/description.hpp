@@ -1,0 +1,15 @@
+#pragma once
+
+#include "session/session_settings.hpp"
+#include "study/visit.hpp"
+
+namespace boldloop {
+
+/// The first record of a session's journal. `visit` is null without a participant.
+v1::SessionOpened describe(std::string id, const SessionSettings& settings, const Visit* visit,
+                           const std::string& study, bool blinded);
+
+/// What displays are told about a run, but for its key, ordinal and TR.
+v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run);
+
+}  // namespace boldloop

@@ -1,0 +1,121 @@
+#include "base/log.hpp"
+#include "session/session.hpp"
+#include "store/messages.hpp"
+#include "store/study/blinding.hpp"
+
+namespace boldloop {
+
+/// Hands a journal's inputs to the conductor as they came, so that all of the session is as it was.
+class Session::Restorer {
+ public:
+  Restorer(Session& session, Conductor& conductor) : session_(&session), conductor_(&conductor) {}
+
+  /// Returns whether the journal may end after this record. A volume without its update was never
+  /// acknowledged, and will come again.
+  bool add(v1::JournalRecord record) {
+    note_time(record);
+    const auto run = session_->last_run();
+    if (record.has_session_opened()) return true;
+    if (record.has_run_plan() || record.has_run_start()) return begin(std::move(record));
+    if (record.has_allow_other_head() || record.has_allow_phase_encoding())
+      return handle({.record = std::move(record)});
+    if (!run || record.has_alignment() || record.has_adaptation() || record.has_session_closed())
+      return false;
+    if (record.has_volume()) {
+      run->check_repeat(record.volume());
+      volume_ = std::move(record);
+      return false;
+    }
+    // One without a volume is of a gap, and follows from that.
+    if (record.has_update())
+      return volume_.has_volume() &&
+             handle({.run = run, .record = std::exchange(volume_, {}), .sent = record.update()});
+    if (record.has_shown() || record.has_set_aside()) return amend(std::move(record));
+    if (record.has_trigger()) run->trigger(seconds_since_unix(record.unix_ns()));
+    if (record.has_marker()) run->add_marker(record.marker(), /*is_timed=*/true);
+    return handle({.run = run, .record = std::move(record)});
+  }
+
+ private:
+  bool handle(SessionInput input) {
+    conductor_->handle(std::move(input));
+    return true;
+  }
+
+  void note_time(const v1::JournalRecord& record) {
+    // A run's first files are older than its start, by as much as their export takes.
+    constexpr std::int64_t kLeadNs = 10'000'000'000;
+    Interruption& crash = session_->interruption_;
+    crash.last_unix_ns = record.unix_ns();
+    crash.had_closed = record.has_session_closed();
+    if (record.has_session_opened())
+      crash.unread_since_unix_ns =
+          record.unix_ns() - (record.session_opened().participant().empty() ? kLeadNs : 0);
+    if (record.has_run_start())
+      crash.unread_since_unix_ns = std::max(crash.unread_since_unix_ns, record.unix_ns() - kLeadNs);
+    if (record.has_run_ended()) crash.unread_since_unix_ns = record.unix_ns();
+  }
+
+  bool begin(v1::JournalRecord record) {
+    const SessionSettings& settings = *session_->settings_;
+    if (record.has_run_plan()) {
+      // An unplanned run is made with its scan, whose TR it takes.
+      if (record.run_plan().identity().kind() == v1::Protocol::KIND_UNPLANNED) return false;
+      PreparedRun run{record.run_plan(), read_models(session_->folder_, record.run_plan())};
+      SessionInput plan = session_->make_run(record.run_plan().key().run(), std::move(run),
+                                             session_->opened_.settings().repetition_time_s());
+      session_->remember(plan.run);
+      return handle(std::move(plan));
+    }
+    const RunInfo info = from_message(record.run_start());
+    const std::string id = record.run_start().key().run();
+    if (!session_->awaits_scan()) {
+      SessionInput plan = session_->make_run(
+          id, {.models = settings.model ? ModelFiles{settings.model} : ModelFiles()},
+          info.acquisition.repetition_time_s);
+      session_->remember(plan.run);
+      if (!settings.model) handle(std::move(plan));
+    }
+    session_->last_run()->attach_scan(id, info);
+    session_->study_ = info.study;
+    return handle({.run = session_->last_run(), .record = std::move(record)});
+  }
+
+  bool amend(v1::JournalRecord record) {
+    const auto run = session_->find_run(
+        (record.has_shown() ? record.shown().key() : record.set_aside().key()).run());
+    if (!run) return true;
+    // A run that was refused throughout is set aside again by its end.
+    if (record.has_set_aside() && !run->has_ended()) return false;
+    if (record.has_shown()) run->add_shown(record.shown().volume());
+    return handle({.run = run, .record = std::move(record)});
+  }
+
+  Session* session_;
+  Conductor* conductor_;
+  v1::JournalRecord volume_;
+};
+
+void Session::restore(Conductor& conductor, Recorder& recorder) {
+  JournalReader reader(folder_ / kJournalFileName);
+  std::size_t length = 0;
+  {
+    const log::Silence said_before;
+    Restorer restorer(*this, conductor);
+    while (auto record = reader.next()) {
+      if (seal_) unseal_record(*record, *seal_);
+      if (restorer.add(std::move(*record))) length = reader.offset();
+    }
+  }
+  recorder.resume(length, runs_);
+  if (const auto run = current_run(); run && !run->awaits_scan()) {
+    SessionInput alarm{.run = run};
+    alarm.record.mutable_alarm()->set_text(
+        fmt::format("the daemon was interrupted, and goes on from volume {}. Feedback was late or "
+                    "absent for {:.0f} s.",
+                    run->restored_volumes(), seconds_since_unix(interruption_.last_unix_ns)));
+    conductor.handle(std::move(alarm));
+  }
+}
+
+}  // namespace boldloop
