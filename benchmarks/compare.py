@@ -218,6 +218,7 @@ if __name__ == "__main__":
         "maps": maps.compare_methods,
         "regions": feedback.compare_regions,
         "study": feedback.measure_study,
+        "recovery": feedback.measure_recovery,
         "screens": measure_screens,
     }
     for part in sys.argv[1:] or parts:

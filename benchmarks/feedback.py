@@ -1,12 +1,13 @@
 """A study's region signals beside 3dvolreg's, and its cost beside decoding alone."""
 
 import tarfile
+import time
 from pathlib import Path
 
 import numpy as np
 
 import images
-from measuring import RUNS, pipeline, seconds
+from measuring import RUNS, pipeline, report, seconds
 from program import DATA, Daemon, events_of, finish, rows, run
 from studies import column, opennft_study, regulation_effect
 
@@ -104,3 +105,23 @@ def measure_study(folder: Path) -> None:
     for name, pairs in (("Computing", work), ("From sender to display, median", latency)):
         alone, whole = np.median(pairs, axis=0)
         print(f"| {name} | {alone:.2f} ms | {whole:.2f} ms | {whole / alone:.2f} |")
+
+
+def measure_recovery(folder: Path) -> None:
+    """From starting the daemon until it serves a run that was killed at volume 200."""
+    run("train", *RUNS[:2], "-o", folder / "model")
+    voxels, affine = images.load(RUNS[2])
+    fifty = images.save(folder / "fifty.nii", voxels[..., :50], affine)
+    theirs = seconds("3dvolreg", "-cubic", "-prefix", "NULL", fifty, one_thread=True)
+    killed = Daemon(folder / "model", folder)
+    display, sender = killed.listen(), killed.send(RUNS[2], speed=40)
+    while not display.stdout.readline().startswith("1\t200\t"):
+        pass
+    for process in (killed.process, display, sender):
+        process.kill()
+        process.wait()
+    start = time.perf_counter()
+    with Daemon(folder / "model", folder) as daemon:
+        ours = time.perf_counter() - start
+        volumes = daemon.last_run()["volumes"]
+    report(f"Resume at volume {volumes}", ours, "`3dvolreg`, 50 volumes", theirs, "s")

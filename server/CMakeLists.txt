@@ -22,7 +22,7 @@ boldloop_layer(session session PUBLIC boldloop_study)
 boldloop_layer(web web PUBLIC boldloop_session)
 file(GLOB assets CONFIGURE_DEPENDS web/assets/*)
 boldloop_embed(boldloop_web ${assets} ${CHART_JS})
-boldloop_layer(net net PUBLIC boldloop_web PRIVATE boldloop_services external::grpc++_reflection)
+boldloop_layer(net net PUBLIC boldloop_web PRIVATE boldloop_services external::grpc++_reflection OpenSSL::SSL)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(boldloop ${commands})

@@ -4,7 +4,6 @@
 #include <regex>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 
 namespace boldloop {
 
@@ -22,11 +21,6 @@ std::string Address::text() const { return fmt::format("{}:{}", host, port); }
 bool Address::is_loopback() const {
   static const std::regex loopback(R"(localhost|\[::1\]|127(\.\d{1,3}){3})", std::regex::icase);
   return std::regex_match(host, loopback);
-}
-
-void Address::warn_if_exposed() const {
-  if (is_loopback()) return;
-  log::warning("anyone who can reach {} can use it; there is no authentication.", text());
 }
 
 }  // namespace boldloop

@@ -17,8 +17,6 @@ struct Address {
     return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
   }
   [[nodiscard]] bool is_loopback() const;
-  /// No port has authentication, so this warns unless it is on loopback.
-  void warn_if_exposed() const;
 };
 
 }  // namespace boldloop

@@ -7,6 +7,7 @@ namespace boldloop::cli {
 
 void add_adapt(Command program);
 void add_convert(Command program);
+void add_credentials(Command program);
 void add_decode(Command program);
 void add_demo(Command program);
 void add_evaluate(Command program);

@@ -64,6 +64,9 @@ void watch(client::Subscription& subscription, const LabelledRuns& today) {
 
 void run(const Arguments& arguments) {
   const double speed = parse_speed(arguments.speed);
+  // Its daemons have no credentials, whatever the site's has.
+  for (const char* name : {"BOLDLOOP_CA_FILE", "BOLDLOOP_TOKEN"})
+    ::unsetenv(name);    // NOLINT(*-mt-unsafe): no thread yet.
   catch_stop_signals();  // So that the folder is removed.
   const TemporaryFolder folder;
   log::info("1. Simulating one person on two days, who looks at faces, places and tools.");

@@ -21,6 +21,8 @@ struct Arguments {
   Path study;
   std::string grpc;
   std::string http;
+  Path credentials;
+  std::vector<std::string> peers;
   Path data_dir;
   std::string target;
   Path watch;
@@ -35,6 +37,8 @@ SiteConfig site_from(const Arguments& arguments) {
   if (!arguments.model.empty()) site.model = arguments.model;
   if (!arguments.study.empty()) site.study = arguments.study;
   if (!arguments.grpc.empty()) site.grpc = arguments.grpc;
+  if (!arguments.credentials.empty()) site.credentials = arguments.credentials;
+  if (!arguments.peers.empty()) site.peers = arguments.peers;
   if (!arguments.http.empty()) site.http = arguments.http;
   // A second daemon must neither fail on the first one's port nor take it.
   if (site.http.empty())
@@ -107,18 +111,20 @@ void run(const Arguments& arguments) {
   // Neither a closed log pipe nor a file size limit may end a session.
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
 
+  const auto credentials = settings.site.credentials.empty()
+                               ? nullptr
+                               : std::make_unique<Credentials>(settings.site.credentials);
   Registry registry(settings);
-  const GrpcServer server(settings.site.grpc, registry);
-  const HttpServer web(settings.site.http, registry);
+  const GrpcServer server(settings.site.grpc, registry, credentials.get());
+  const HttpServer web(settings.site.http, registry, credentials.get());
   const Outputs outputs(registry);
   auto routes = std::make_unique<ScannerRoutes>(registry);
 
   log::show_timestamps();
   log_what_is_served(settings, server.address());
   if (!settings.site.http.ends_with(":0"))
-    log::info(
-        "the dashboard is at http://{0}/, and the participant's display at http://{0}/display",
-        web.address());
+    log::info("the dashboard is at {1}://{0}/, and the participant's display at {1}://{0}/display",
+              web.address(), credentials ? "https" : "http");
   fmt::print("grpc {}\n", server.address());
   if (routes->dicom() != nullptr) fmt::print("dicom {}\n", routes->dicom()->address());
   if (routes->vsend() != nullptr) fmt::print("vsend {}\n", routes->vsend()->address());
@@ -151,6 +157,14 @@ void add_serve(Command program) {
   command.option(
       "--data-dir", "DIR", arguments.data_dir,
       fmt::format("Where sessions are recorded; by default {}.", defaults.data_dir.string()));
+  command.option("--credentials", "DIR", arguments.credentials,
+                 "From `boldloop credentials`. gRPC and HTTP then need TLS and a token, as they "
+                 "must beyond loopback.");
+  command
+      .option(
+          "--peers", "IP,IP", arguments.peers,
+          "The machines that may use --dicom, --vsend and Pyneal's port; required beyond loopback.")
+      .comma_separated();
   command.option("--watch", "DIR", arguments.watch,
                  "Take the runs that appear under a scanner's export folder.");
   command.option("--dicom", "HOST:PORT", arguments.dicom, "Take runs by DICOM C-STORE.");

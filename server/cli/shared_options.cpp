@@ -16,6 +16,10 @@ const std::vector<std::string> kFreedomNames{"nonlinear", "affine", "rigid"};
 
 void add_server_option(Command command, client::Endpoint& endpoint) {
   command.option("--server", "HOST:PORT", endpoint.address, "The daemon's gRPC address.");
+  command.option("--ca-file", "FILE", endpoint.ca_file,
+                 "Its certificate.pem, if it has credentials; or set BOLDLOOP_CA_FILE.");
+  command.option("--token-file", "FILE", endpoint.token_file,
+                 "This role's token; or set BOLDLOOP_TOKEN to the token itself.");
 }
 
 void add_export_options(Command command, ExportOptions& options) {

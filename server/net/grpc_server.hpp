@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "net/credentials.hpp"
 #include "session/registry.hpp"
 
 namespace boldloop {
@@ -11,7 +12,7 @@ namespace boldloop {
 class GrpcServer {
  public:
   /// Listens on `address`, HOST:PORT. Port 0 takes a free one.
-  GrpcServer(const std::string& address, Registry& registry);
+  GrpcServer(const std::string& address, Registry& registry, const Credentials* credentials);
   /// Gives calls a moment to deliver what they have, then cancels them.
   ~GrpcServer();
   GrpcServer(const GrpcServer&) = delete;

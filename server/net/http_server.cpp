@@ -1,5 +1,6 @@
 #include "net/http_server.hpp"
 
+#include <regex>
 #include <utility>
 
 #include <boost/algorithm/string/trim.hpp>
@@ -19,23 +20,63 @@ namespace websocket = boost::beast::websocket;
 using Message = http::request<http::string_body>;
 
 constexpr std::size_t kMostConnections = 256;
+constexpr std::size_t kUsualBody = 65536;
 constexpr std::size_t kLargestBody = 64 * kMegabyte;
 constexpr const char* kContentPolicy =
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "frame-ancestors 'none'";
 
-/// Whether a browser made the request for a page of another site, which may have had its name
-/// pointed at this machine.
-bool is_foreign(const Message& message, bool on_loopback) {
+struct Site {
+  Registry* registry = nullptr;
+  const Credentials* credentials = nullptr;
+  std::shared_ptr<ssl_ctx_st> tls;
+};
+
+/// Whether a browser made the request for a page of another site. Without TLS, that site may have
+/// had its name pointed at this machine.
+bool is_foreign(const Message& message, bool has_tls) {
   const std::string host(message[http::field::host]);
   const std::string origin(message[http::field::origin]);
   const auto site = message["Sec-Fetch-Site"];
   const bool is_link =
       message.method() == http::verb::get && message["Sec-Fetch-Dest"] == "document";
   const std::string name = host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
-  return (on_loopback && !host.empty() && !Address{name}.is_loopback()) ||
-         (!origin.empty() && origin != "http://" + host) ||
+  return (!has_tls && !host.empty() && !Address{name}.is_loopback()) ||
+         (!origin.empty() && origin != (has_tls ? "https://" : "http://") + host) ||
          ((site == "cross-site" || site == "same-site") && !is_link);
+}
+
+/// What to answer in place of the page: a refusal, or the same page once a browser has put its
+/// token in a cookie. Nothing if the request may go on.
+std::optional<web::Response> check_token(const Message& message, const web::Request& request,
+                                         const Credentials& credentials) {
+  const Role needed = web::is_for_display(request.path) ? Role::display : Role::operator_console;
+  const std::string cookie =
+      fmt::format("__Host-boldloop-{}", kRoleNames[static_cast<int>(needed)]);
+  std::string token = request.text("token");
+  const bool is_login =
+      !token.empty() && !request.is_post && (request.path == "/" || request.path == "/display");
+  if (token.empty()) token = message[http::field::authorization].to_string();
+  const std::string cookies = ';' + message[http::field::cookie].to_string();
+  for (const auto& [name, value] : http::param_list(cookies)) {
+    if (token.empty() && name == cookie) token = value.to_string();
+  }
+  const std::optional<Role> held = credentials.role_of(token);
+  if (held != needed) {
+    return web::failure(
+        request.text("errors") == "200" ? 200
+        : held                          ? 403
+                                        : 401,
+        denial(held, needed) + " In a browser, add ?token=TOKEN to the address once.");
+  }
+  if (!is_login) return std::nullopt;
+  static const std::regex given("token=[^&]*&?|&token=[^&]*");
+  return web::Response{
+      .status = 303,
+      .headers = {{"Location", std::regex_replace(message.target().to_string(), given, "")},
+                  {"Set-Cookie",
+                   fmt::format("{}={}; Path=/; Max-Age=31536000; Secure; HttpOnly; SameSite=Strict",
+                               cookie, token)}}};
 }
 
 web::Request request_of(Message& message) {
@@ -61,6 +102,7 @@ bool send(SocketStream& stream, const Message& asked, web::Response answer) {
   response.set("Content-Security-Policy", kContentPolicy);
   response.set("Cross-Origin-Resource-Policy", "same-origin");
   response.set("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : answer.headers) response.set(name, value);
   response.keep_alive(asked.keep_alive());
   response.body() = std::move(answer.body);
   response.prepare_payload();
@@ -86,8 +128,9 @@ void serve_stream(SocketStream& stream, const Message& message,
 }
 
 /// Returns whether the connection goes on.
-bool serve_request(SocketStream& stream, Message& message, Registry& registry, bool on_loopback) {
-  if (is_foreign(message, on_loopback))
+bool serve_request(SocketStream& stream, Message& message, const Site& site) {
+  Registry& registry = *site.registry;
+  if (is_foreign(message, site.tls != nullptr))
     return send(stream, message, web::failure(403, "pages of other sites cannot use the daemon."));
   web::Request request;
   try {
@@ -95,37 +138,54 @@ bool serve_request(SocketStream& stream, Message& message, Registry& registry, b
   } catch (const Error& error) {
     return send(stream, message, web::failure(400, error.what()));
   }
+  if (site.credentials != nullptr && !web::is_public(request.path)) {
+    if (auto instead = check_token(message, request, *site.credentials))
+      return send(stream, message, std::move(*instead));
+  }
   const web::Stream feed = web::find_stream(request.path);
   if (feed == nullptr) return send(stream, message, web::answer(registry, request));
   serve_stream(stream, message, [&](const web::Send& push) { feed(registry, request, push); });
   return false;
 }
 
-void serve_connection(int socket, Registry& registry, bool on_loopback) {
-  SocketStream stream(socket);
+void serve_connection(int socket, const Site& site) {
+  SocketStream stream(Channel(socket, site.tls.get()));
   boost::beast::flat_buffer buffer;
   while (true) {
     http::request_parser<http::string_body> parser;
     parser.body_limit(kLargestBody);
     SocketStream::Failure failure;
-    http::read(stream, buffer, parser, failure);
+    http::read_header(stream, buffer, parser, failure);
+    // Only a model file is large.
+    if (!failure && parser.get().target() != "/api/v1/use_source" &&
+        (parser.chunked() || parser.content_length().value_or(0) > kUsualBody))
+      failure = http::error::body_limit;
+    if (!failure) http::read(stream, buffer, parser, failure);
     if (failure == http::error::body_limit || failure == http::error::header_limit) {
       send(stream, {},
-           web::failure(413, fmt::format("a request has at most 8 kB of headers and {} MB of body.",
+           web::failure(413, fmt::format("a request has at most 8 kB of headers, and a stated "
+                                         "length of 64 kB, or {} MB with a model.",
                                          kLargestBody / kMegabyte)));
     }
-    if (failure || !serve_request(stream, parser.get(), registry, on_loopback)) return;
+    if (failure || !serve_request(stream, parser.get(), site)) return;
   }
+}
+
+Site site_for(const std::string& address, Registry& registry, const Credentials* credentials) {
+  require_protection(address, credentials);
+  return {&registry, credentials,
+          credentials != nullptr ? make_tls_context(*credentials) : nullptr};
 }
 
 }  // namespace
 
-HttpServer::HttpServer(const std::string& address, Registry& registry)
+HttpServer::HttpServer(const std::string& address, Registry& registry,
+                       const Credentials* credentials)
     : listener_(
           address,
-          [&registry, on_loopback = Address::parse(address).is_loopback()](int socket) {
-            serve_connection(socket, registry, on_loopback);
+          [site = site_for(address, registry, credentials)](int socket) {
+            serve_connection(socket, site);
           },
-          kMostConnections) {}
+          std::nullopt, kMostConnections) {}
 
 }  // namespace boldloop

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/credentials.hpp"
 #include "net/tcp_listener.hpp"
 #include "session/registry.hpp"
 
@@ -9,7 +10,8 @@ namespace boldloop {
 /// registry before it goes, so that no call is left waiting.
 class HttpServer {
  public:
-  HttpServer(const std::string& address, Registry& registry);
+  /// With `credentials`, which must outlive it, there is TLS and every call needs its role's token.
+  HttpServer(const std::string& address, Registry& registry, const Credentials* credentials);
 
   /// With the port that was taken.
   [[nodiscard]] const std::string& address() const { return listener_.address(); }

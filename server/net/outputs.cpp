@@ -146,7 +146,8 @@ Outputs::Outputs(Registry& registry) {
   for (const Output& output : registry.settings().study->file.outputs) {
     if (output.kind == Output::Kind::pyneal) {
       pyneal_ = std::make_unique<TcpListener>(
-          output.address.text(), [&](int socket) { answer_pyneal(socket, output, registry); });
+          output.address.text(), [&](int socket) { answer_pyneal(socket, output, registry); },
+          registry.site().peers);
     } else {
       senders_.emplace_back(follow_runs, std::cref(output), std::ref(registry));
     }

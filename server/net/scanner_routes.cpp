@@ -14,11 +14,11 @@ ScannerRoutes::ScannerRoutes(Registry& registry) : sink_(registry) {
                                                registry.unread_since_unix_ns());
   if (!site.dicom.empty()) {
     dicom_ = std::make_unique<TcpListener>(
-        site.dicom, [this](int socket) { dicom::serve_association(socket, *intake_); });
+        site.dicom, [this](int socket) { dicom::serve_association(socket, *intake_); }, site.peers);
   }
   if (!site.vsend.empty()) {
-    vsend_ = std::make_unique<TcpListener>(site.vsend,
-                                           [this](int socket) { serve_vsend(socket, *intake_); });
+    vsend_ = std::make_unique<TcpListener>(
+        site.vsend, [this](int socket) { serve_vsend(socket, *intake_); }, site.peers);
   }
 }
 

@@ -24,6 +24,8 @@ struct TcpListener::State {
 
   std::function<void(int)> serve;
   std::size_t limit = 0;
+  std::vector<boost::asio::ip::address> peers;
+  boost::asio::ip::address last_stranger;
   boost::asio::io_context context;
   tcp::acceptor acceptor{context};
   std::list<Connection> connections;
@@ -44,7 +46,20 @@ struct TcpListener::State {
     ::shutdown(socket, SHUT_RDWR);
   }
 
+  bool admits(const tcp::socket& socket) {
+    namespace ip = boost::asio::ip;
+    boost::system::error_code gone;
+    ip::address from = socket.remote_endpoint(gone).address();
+    if (from.is_v6() && from.to_v6().is_v4_mapped())
+      from = ip::make_address_v4(ip::v4_mapped, from.to_v6());
+    if (peers.empty() || std::ranges::count(peers, from) > 0) return true;
+    if (std::exchange(last_stranger, from) != from)
+      log::warning("refused {}, which is not among the peers.", from.to_string());
+    return false;
+  }
+
   void take(tcp::socket socket) {
+    if (!admits(socket)) return;
     const auto drop_finished = [this](std::chrono::microseconds patience) {
       connections.remove_if([&](const Connection& old) {
         return old.served.wait_for(patience) == std::future_status::ready;
@@ -76,9 +91,20 @@ struct TcpListener::State {
 };
 
 TcpListener::TcpListener(const std::string& address, std::function<void(int)> serve,
-                         std::size_t limit)
+                         const std::optional<std::vector<std::string>>& peers, std::size_t limit)
     : state_(new State{.serve = std::move(serve), .limit = limit}) {
   Address bound = Address::parse(address);
+  if (peers && peers->empty() && !bound.is_loopback()) {
+    throw Error(
+        "{} is open to the network, and its protocol has no authentication. Name the machines that "
+        "may connect with --peers.",
+        address);
+  }
+  for (const std::string& peer : peers.value_or(std::vector<std::string>())) {
+    boost::system::error_code failure;
+    state_->peers.push_back(boost::asio::ip::make_address(peer, failure));
+    if (failure) throw Error("the peer {:?} is no IP address. Give one such as 192.168.2.1.", peer);
+  }
   try {
     const auto found =
         tcp::resolver(state_->context).resolve(bound.bare_host(), std::to_string(bound.port));
@@ -87,7 +113,7 @@ TcpListener::TcpListener(const std::string& address, std::function<void(int)> se
     throw Error("cannot listen on {}: {}. Give another address.", address, error.code().message());
   }
   bound.port = state_->acceptor.local_endpoint().port();
-  bound.warn_if_exposed();
+
   address_ = bound.text();
   state_->accept();
   state_->thread = std::jthread([this] { state_->context.run(); });

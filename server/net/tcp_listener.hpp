@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace boldloop {
 
@@ -10,8 +12,10 @@ namespace boldloop {
 /// time out after a minute. Connections beyond `limit` are closed at once.
 class TcpListener {
  public:
+  /// For a protocol that cannot authenticate, give `peers`: unless it is empty, only these IP
+  /// addresses may connect, and beyond loopback it must not be.
   TcpListener(const std::string& address, std::function<void(int socket)> serve,
-              std::size_t limit = 16);
+              const std::optional<std::vector<std::string>>& peers, std::size_t limit = 16);
   /// Breaks the connections, and waits for their threads.
   ~TcpListener();
   TcpListener(const TcpListener&) = delete;

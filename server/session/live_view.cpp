@@ -8,6 +8,7 @@ void LiveView::show(const Grid& grid, const v1::Volume& volume, const Step& step
                     const ModelFiles& models) {
   auto copy = std::make_shared<StoredVolume>(StoredVolume{encoding_of(volume), volume.voxels()});
   std::vector<Placed> placed;
+  placed.reserve(step.rulings.size());
   for (const auto& [source, alignment] : step.rulings)
     placed.push_back({source, models[placed.size()]->model, alignment});
   const std::lock_guard lock(mutex_);

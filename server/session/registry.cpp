@@ -68,6 +68,10 @@ Registry::Registry(SessionSettings settings)
   }
 }
 
+Registry::~Registry() {
+  for (const auto& session : sessions_) session->suspend();
+}
+
 std::optional<std::int64_t> Registry::unread_since_unix_ns() const {
   std::optional<std::int64_t> latest;
   for (const auto& session : open_sessions())

@@ -24,6 +24,10 @@ class Registry {
 
   /// Locks the data folder, and recovers the sessions that a crash left in it.
   explicit Registry(SessionSettings settings);
+  /// Without `close`, as when the daemon fails to start, those stay to be recovered again.
+  ~Registry();
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
 
   /// From when on a watched folder's files are to be read again, if a session was recovered.
   [[nodiscard]] std::optional<std::int64_t> unread_since_unix_ns() const;

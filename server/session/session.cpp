@@ -89,7 +89,16 @@ void Session::run(std::promise<void>* restored) {
     }
   }
   if (trainer_) trainer_->cancel();
-  conductor.close();
+  if (suspended_) {
+    journal_.finish();
+  } else {
+    conductor.close();
+  }
+}
+
+void Session::suspend() {
+  suspended_ = open_.load();
+  close();
 }
 
 void Session::close() {

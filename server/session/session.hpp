@@ -76,6 +76,8 @@ class Session {
   bool continues_pulses(double age_s);
   /// Handles what is queued, and completes the journal.
   void close();
+  /// Unless it has closed: stops as a crash would, but with all written.
+  void suspend();
 
  private:
   class Restorer;
@@ -101,6 +103,7 @@ class Session {
   LiveView view_;
   BoundedQueue<SessionInput> queue_;
   std::atomic<bool> open_ = true;
+  std::atomic<bool> suspended_ = false;
   /// Keeps the queue's runs in the order of their ordinals.
   std::mutex start_mutex_;
   mutable std::mutex runs_mutex_;

@@ -6,15 +6,17 @@ namespace boldloop {
 
 SiteConfig read_site_config(const Path& path) {
   const TomlNode file = TomlNode::parse(read_file(path, kMegabyte), path);
-  file.expect({"data_dir", "dicom", "echo", "export_timeout_s", "grpc", "http", "model",
-               "sender_timeout_s", "session_timeout_s", "settle_s", "study", "target", "vsend",
-               "watch"});
+  file.expect({"credentials", "peers", "data_dir", "dicom", "echo", "export_timeout_s", "grpc",
+               "http", "model", "sender_timeout_s", "session_timeout_s", "settle_s", "study",
+               "target", "vsend", "watch"});
   const auto read_seconds = [&](const char* key, double& seconds) {
     seconds = file[key].number(0.001, 7 * 24 * 3600, seconds);
   };
   SiteConfig config;
   config.grpc = file["grpc"].text(config.grpc);
   config.http = file["http"].text("");
+  config.credentials = file["credentials"].path();
+  for (const TomlNode& peer : file["peers"].items()) config.peers.push_back(peer.text());
   config.data_dir = file["data_dir"].path(config.data_dir);
   config.model = file["model"].path();
   config.study = file["study"].path();

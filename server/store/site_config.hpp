@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "scanner/export_options.hpp"
@@ -16,6 +17,8 @@ struct SiteConfig {
   std::string grpc = kDefaultGrpcAddress;
   /// If empty: the default beside the default `grpc`, and else a free port.
   std::string http;
+  Path credentials;
+  std::vector<std::string> peers;
   Path data_dir = "boldloop-data";
   Path model;
   Path study;

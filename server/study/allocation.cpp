@@ -8,6 +8,7 @@
 #include <sys/file.h>
 
 #include "base/error.hpp"
+#include "base/private_file.hpp"
 #include "base/text.hpp"
 #include "store/bids.hpp"
 #include "store/file_header.hpp"
@@ -19,12 +20,6 @@ namespace fs = std::filesystem;
 
 std::string without_zeros(const std::string& label) {
   return folded(label).substr(std::min(label.find_first_not_of('0'), label.size() - 1));
-}
-
-void write_private(const Path& path, const std::string& text) {
-  AtomicFile file(path);
-  fs::permissions(file.temporary(), fs::perms::owner_read | fs::perms::owner_write);
-  file.commit(text);
 }
 
 Seal make_seal(const StudyFolder& folder, bool blind, const Path& key_file) {
@@ -41,8 +36,8 @@ Seal make_seal(const StudyFolder& folder, bool blind, const Path& key_file) {
   }
   const std::string key = Seal::make_key();
   Seal seal = Seal::from_key(key);
-  write_private(blind ? key_file : folder / "key", key + '\n');
-  write_private(folder / "secret", seal.secret());
+  write_private_file(blind ? key_file : folder / "key", key + '\n');
+  write_private_file(folder / "secret", seal.secret());
   return seal;
 }
 
@@ -123,8 +118,8 @@ void Allocation::add(const v1::Study& study, const std::vector<std::string>& lab
 }
 
 void Allocation::save(const StudyFolder& folder, const Seal& seal) const {
-  write_private(folder / "allocation",
-                kAllocationHeader.wrap(seal.close(message_.SerializeAsString())));
+  write_private_file(folder / "allocation",
+                     kAllocationHeader.wrap(seal.close(message_.SerializeAsString())));
 }
 
 void allocate(const StudyFolder& folder, const StudyFile& study,
@@ -160,7 +155,7 @@ Seal check_key(const StudyFolder& folder, const Path& key_file) {
 void unblind(const StudyFolder& folder, const Path& key_file, const std::string& reason) {
   check_key(folder, key_file);
   folder.log(fmt::format("Unblinded: {:?}", reason));
-  write_private(folder / "key", read_file(key_file, kMegabyte));
+  write_private_file(folder / "key", read_file(key_file, kMegabyte));
 }
 
 }  // namespace boldloop

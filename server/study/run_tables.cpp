@@ -1,5 +1,7 @@
 #include "study/run_tables.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "offline/motion_table.hpp"
@@ -70,11 +72,11 @@ std::vector<v1::Block> blocks_of(const v1::Study& study, const RunRecord& run) {
   std::vector<v1::Block> blocks =
       planned.empty() ? run.markers : std::vector(planned.begin(), planned.end());
   double next_s = static_cast<double>(run.updates.size()) * tr_s;
-  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-    block->set_onset_s(block->onset_s() + study.dummy_volumes() * tr_s);
-    block->set_duration_s(
-        std::min(planned.empty() ? HUGE_VAL : block->duration_s(), next_s - block->onset_s()));
-    next_s = std::min(next_s, block->onset_s());
+  for (v1::Block& block : std::views::reverse(blocks)) {
+    block.set_onset_s(block.onset_s() + study.dummy_volumes() * tr_s);
+    block.set_duration_s(
+        std::min(planned.empty() ? HUGE_VAL : block.duration_s(), next_s - block.onset_s()));
+    next_s = std::min(next_s, block.onset_s());
   }
   std::erase_if(blocks, [](const v1::Block& block) { return block.duration_s() <= 0; });
   return blocks;

@@ -33,6 +33,7 @@ struct Response {
   int status = 200;
   std::string type = "application/json";
   std::string body;
+  std::map<std::string, std::string> headers;
 };
 
 /// Sends one message of a stream. Returns false once the other side has gone.

@@ -53,6 +53,29 @@ Json run_json(const RunLog& run) {
   return {{"started", to_json(run.started())}, {"markers", markers}};
 }
 
+Json changed_parts(const Json& before, const Json& now) {
+  Json changed = Json::object();
+  for (const auto& part : now.items()) {
+    if (!before.contains(part.key()) || before[part.key()] != part.value())
+      changed[part.key()] = part.value();
+  }
+  return changed;
+}
+
+Json progress_of(const RunLog* run, std::size_t first_row) {
+  Json progress{{"first_row", first_row},
+                {"rows", Json::array()},
+                {"silence_s", nullptr},
+                {"since_trigger_s", nullptr}};
+  if (run == nullptr) return progress;
+  for (const RunLog::Published& published :
+       run->updates(first_row, kMostRows, RunLog::Viewer::operator_console))
+    progress["rows"].push_back(row_of(published.update));
+  if (const auto age_s = run->age_s()) progress["silence_s"] = *age_s;
+  if (const auto elapsed_s = run->since_trigger_s()) progress["since_trigger_s"] = *elapsed_s;
+  return progress;
+}
+
 }  // namespace
 
 void stream_operator(Registry& registry, const Request& request, const Send& send) {
@@ -71,25 +94,11 @@ void stream_operator(Registry& registry, const Request& request, const Send& sen
                {"displays", registry.audience().count()}};
     for (const auto& one : open) state["sessions"].push_back(to_json(one->status()));
 
-    Json message;
-    for (const auto& part : state.items()) {
-      if (!sent.contains(part.key()) || sent[part.key()] != part.value())
-        message[part.key()] = part.value();
-    }
+    Json message = changed_parts(sent, state);
     sent = std::move(state);
     if (std::exchange(shown, run) != run) next_row = 0;
-    message.update({{"first_row", next_row},
-                    {"rows", Json::array()},
-                    {"silence_s", nullptr},
-                    {"since_trigger_s", nullptr}});
-    if (run) {
-      for (const RunLog::Published& published :
-           run->updates(next_row, kMostRows, RunLog::Viewer::operator_console))
-        message["rows"].push_back(row_of(published.update));
-      next_row += message["rows"].size();
-      if (const auto age_s = run->age_s()) message["silence_s"] = *age_s;
-      if (const auto elapsed_s = run->since_trigger_s()) message["since_trigger_s"] = *elapsed_s;
-    }
+    message.update(progress_of(run.get(), next_row));
+    next_row += message["rows"].size();
     if (!send(message)) return;
     std::this_thread::sleep_for(kInterval);
   }

@@ -1,5 +1,7 @@
 #include "web/routes.hpp"
 
+#include <set>
+
 #include "base/conflict.hpp"
 #include "session/display_actions.hpp"
 #include "session/operator_actions.hpp"
@@ -109,6 +111,17 @@ Response answer(Registry& registry, const Request& request) {
   Response response = route(registry, request);
   if (request.text("errors") == "200") response.status = 200;
   return response;
+}
+
+bool is_public(const std::string& path) {
+  return assets().contains(path.substr(1)) && !path.ends_with(".html");
+}
+
+bool is_for_display(const std::string& path) {
+  static const std::set<std::string> paths{"/display",           "/stream/display", "/api/v1/run",
+                                           "/api/v1/feedback",   "/api/v1/trigger", "/api/v1/mark",
+                                           "/api/v1/acknowledge"};
+  return paths.contains(path);
 }
 
 Stream find_stream(const std::string& path) {

@@ -32,17 +32,18 @@ def until(condition, patience_s=60):
 class Page:
     """For a with block. A script error on the page fails the test."""
 
-    def __init__(self, daemon, path, size=(1366, 768)):
+    def __init__(self, daemon, path, size=(1366, 768), scheme="http"):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         for flag in FLAGS.split() + ["no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(f"--{flag}")
+        options.accept_insecure_certs = scheme == "https"  # The test's own, on loopback.
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         self.driver = webdriver.Chrome(
             options=options, service=Service(shutil.which("chromedriver"))
         )
         self.resize(*size)
-        self.driver.get(f"http://{daemon.port('http')}{path}")
+        self.driver.get(f"{scheme}://{daemon.port('http')}{path}")
 
     def __enter__(self):
         return self

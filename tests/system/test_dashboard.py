@@ -220,6 +220,7 @@ def test_trouble_cannot_be_missed(study, tmp_path):
         page.shows("#alarms", "stopped sending")
         assert re.search(r"Silent\nNo volume for \d+ s", page.text("#scanner-lamp"))
         daemon.process.terminate()
+        daemon.process.wait()
         page.shows("#alarms", "The daemon does not answer")
         assert "Unknown" in page.text("#scanner-lamp")
 

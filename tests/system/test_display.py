@@ -91,6 +91,7 @@ def test_it_draws_and_acknowledges_fresh_values_and_no_others(head, tmp_path):
         daemon.post("trigger", age_s=20)
         page.shows("#cue", "Up")
         daemon.process.terminate()
+        daemon.process.wait()
         until(lambda: page.text("#stage") == "" and not page.find("#thermometer").is_displayed())
         assert page.find("#fixation").value_of_css_property("display") != "none"
     (table,) = feedback_tables(daemon.data).values()

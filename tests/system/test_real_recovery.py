@@ -182,6 +182,8 @@ def test_a_data_folder_has_one_daemon_and_another_model_leaves_a_session_alone(d
         with Daemon(decnef.models[0], tmp_path) as other:
             assert other.sessions() == [] and "is not recovered" in other.log.read_text()
         assert journal_size(daemon.now) == size
+        slip = ("--model", decnef.models[2], "--grpc", "127.0.0.1:0", "--watch", tmp_path / "none")
+        assert "cannot watch it" in failure("serve", "--data-dir", daemon.now.data, *slip)
         daemon.restart()
         assert daemon.now.last_run()["outcome"] == "RUN_OUTCOME_COMPLETE"
     with Daemon(decnef.models[2], tmp_path) as later:

@@ -1,10 +1,46 @@
 #include "connection.hpp"
 
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 #include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
 
 namespace boldloop::client {
+
+namespace {
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(*-mt-unsafe): we set none.
+  return value != nullptr ? value : "";
+}
+
+std::string text_of(const std::string& path) {
+  std::ostringstream text;
+  if (!(text << std::ifstream(path).rdbuf()))
+    throw Error(path + ": it is empty, or cannot be read. Check the path.");
+  return text.str();
+}
+
+std::shared_ptr<grpc::ChannelCredentials> security_of(const Endpoint& endpoint) {
+  const std::string ca_file =
+      endpoint.ca_file.empty() ? variable("BOLDLOOP_CA_FILE") : endpoint.ca_file;
+  std::string token;
+  std::istringstream(endpoint.token_file.empty() ? variable("BOLDLOOP_TOKEN")
+                                                 : text_of(endpoint.token_file)) >>
+      token;
+  if (ca_file.empty() && !token.empty())
+    throw Error(
+        "a token needs TLS, or anyone could read it. Give the daemon's certificate as --ca-file.");
+  if (ca_file.empty()) return grpc::InsecureChannelCredentials();
+  return grpc::CompositeChannelCredentials(
+      grpc::SslCredentials({.pem_root_certs = text_of(ca_file)}),
+      grpc::AccessTokenCredentials(token));
+}
+
+}  // namespace
 
 Connection::Connection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
   grpc::ChannelArguments arguments;
@@ -15,11 +51,11 @@ Connection::Connection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  channel_ =
-      grpc::CreateCustomChannel(endpoint_.address, grpc::InsecureChannelCredentials(), arguments);
+  channel_ = grpc::CreateCustomChannel(endpoint_.address, security_of(endpoint_), arguments);
   if (!channel_->WaitForConnected(std::chrono::system_clock::now() + endpoint_.connect_timeout)) {
     throw Error(endpoint_.address +
-                ": no daemon answers. Start `boldloop serve`, or check the HOST:PORT.");
+                ": no daemon answers. Start `boldloop serve`, or check the HOST:PORT and, if it "
+                "has credentials, --ca-file.");
   }
 }
 

@@ -70,7 +70,7 @@ void add_events(const TomlNode& place, v1::Study& study, Draft& draft) {
     }
     return true;
   });
-  std::ranges::stable_sort(events, {}, &Event::onset_s);
+  std::ranges::sort(events, {}, &Event::onset_s);
   for (const Event& event : events) {
     const std::string label = event.label.value_or("");
     if (draft.protocol.kind() == v1::Protocol::KIND_LOCALISER &&

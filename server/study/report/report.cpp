@@ -1,5 +1,8 @@
 #include "study/report/report.hpp"
 
+#include <map>
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "base/clock.hpp"
@@ -68,8 +71,9 @@ std::vector<std::string> log_of(const ReportData& data) {
       lines.push_back(fmt::format("{}, participant {}: {}", time_text(change.unix_ns()),
                                   person.id(), change.text()));
   }
-  std::ranges::stable_sort(lines, {},
-                           [](const std::string& line) { return line.substr(0, line.find(',')); });
+  std::multimap<std::string, std::string> by_time;
+  for (const std::string& line : lines) by_time.emplace(line.substr(0, line.find(',')), line);
+  std::ranges::copy(std::views::values(by_time), lines.begin());
   return lines;
 }
 
@@ -102,7 +106,7 @@ ReportData ReportData::read(const Path& path, const std::vector<std::string>& wi
                   typed);
     data.without.push_back(participant_label(typed));
   }
-  std::ranges::stable_sort(data.sessions, {}, &SessionRecord::opened_unix_ns);
+  std::ranges::sort(data.sessions, {}, &SessionRecord::opened_unix_ns);
   return data;
 }
 

@@ -6,53 +6,74 @@
 
 namespace boldloop {
 
-Success measure_success(const v1::Study& study, const RunRecord& run, const std::string& signal) {
-  const bool is_fed_back =
-      std::ranges::count(study.conditions(), signal, &v1::Condition::signal) > 0;
-  struct Stretch {
-    const v1::Condition* condition = nullptr;
-    std::vector<double> values;
-    double rest_before = NAN;
-  };
-  std::vector<Stretch> blocks;
-  std::vector<double> all_rest;
-  std::vector<double> all_regulation;
-  std::vector<double> latest_rest;
-  const v1::Condition* last = nullptr;
-  // A correlation is of a block only once its whole window is.
-  const v1::Signal* const settings = find_named(study.signals(), signal);
-  const int window = settings != nullptr
-                         ? Connectivity::length(settings->window_s(), run.start.repetition_time_s())
-                         : 0;
-  int volumes_in_block = 0;
+namespace {
+
+/// The volumes that stand for one block, or for the rest between two.
+struct Stretch {
+  const v1::Condition* condition = nullptr;
+  int volumes = 0;
+  std::vector<double> values;
+};
+
+/// A correlation counts once its whole `window` is in the stretch; a shorter regulation keeps its
+/// last. Outside regulation, only what taught the baseline counts.
+std::vector<Stretch> stretches_of(const v1::Study& study, const RunRecord& run,
+                                  const std::string& signal, int window) {
+  std::vector<Stretch> stretches;
   for (const v1::VolumeUpdate& update : run.updates) {
     const v1::Condition* const condition =
         find_named(study.conditions(), update.measurement().condition());
-    const bool is_new = std::exchange(last, condition) != condition;
-    const bool is_judged = condition != nullptr &&
-                           condition->role() == v1::Condition::ROLE_REGULATE &&
-                           (!is_fed_back || condition->signal() == signal);
-    if (is_judged && is_new)
-      blocks.push_back({condition, {}, Estimate::of(std::exchange(latest_rest, {})).mean});
-    volumes_in_block = is_new ? 1 : volumes_in_block + 1;
+    if (condition == nullptr) continue;
+    if (stretches.empty() || stretches.back().condition != condition)
+      stretches.push_back({condition});
+    Stretch& stretch = stretches.back();
+    ++stretch.volumes;
     const auto value = value_of(update.measurement().signals(), signal);
-    if (!value || (!is_judged && !update.measurement().is_rest())) continue;
-    if (volumes_in_block <= window && is_judged)
-      blocks.back().values.clear();  // A short block keeps its last.
-    if (volumes_in_block < window && !is_judged) continue;
-    (is_judged ? blocks.back().values : latest_rest).push_back(*value);
-    if (!is_judged) all_rest.push_back(*value);
+    const bool regulates = condition->role() == v1::Condition::ROLE_REGULATE;
+    if (!value || (!regulates && (!update.measurement().is_rest() || stretch.volumes < window)))
+      continue;
+    if (stretch.volumes <= window) stretch.values.clear();
+    stretch.values.push_back(*value);
   }
+  return stretches;
+}
 
-  for (const Stretch& block : blocks)
-    all_regulation.insert(all_regulation.end(), block.values.begin(), block.values.end());
-  Success success{.rest = Estimate::of(all_rest).mean,
-                  .regulation = Estimate::of(all_regulation).mean};
-  for (const auto& [condition, values, rest_before] : blocks) {
-    const double change =
-        Estimate::of(values).mean - (std::isnan(rest_before) ? success.rest : rest_before);
-    if (!std::isnan(change)) success.changes.push_back(condition->down() ? -change : change);
+void append(const std::vector<double>& values, std::vector<double>& to) {
+  to.insert(to.end(), values.begin(), values.end());
+}
+
+}  // namespace
+
+Success measure_success(const v1::Study& study, const RunRecord& run, const std::string& signal) {
+  const bool is_fed_back =
+      std::ranges::count(study.conditions(), signal, &v1::Condition::signal) > 0;
+  const v1::Signal* const settings = find_named(study.signals(), signal);
+  const std::vector<Stretch> stretches =
+      stretches_of(study, run, signal,
+                   settings != nullptr
+                       ? Connectivity::length(settings->window_s(), run.start.repetition_time_s())
+                       : 0);
+  const auto regulates = [](const Stretch& one) {
+    return one.condition->role() == v1::Condition::ROLE_REGULATE;
+  };
+  std::vector<double> all_rest;
+  for (const Stretch& stretch : stretches) {
+    if (!regulates(stretch)) append(stretch.values, all_rest);
   }
+  Success success{.rest = Estimate::of(all_rest).mean};
+  std::vector<double> latest_rest;
+  std::vector<double> all_regulation;
+  for (const Stretch& stretch : stretches) {
+    if (!regulates(stretch)) append(stretch.values, latest_rest);
+    if (!regulates(stretch) || (is_fed_back && stretch.condition->signal() != signal)) continue;
+    const double before = latest_rest.empty() ? success.rest : Estimate::of(latest_rest).mean;
+    const double change = Estimate::of(stretch.values).mean - before;
+    if (!std::isnan(change))
+      success.changes.push_back(stretch.condition->down() ? -change : change);
+    append(stretch.values, all_regulation);
+    latest_rest.clear();
+  }
+  success.regulation = Estimate::of(all_regulation).mean;
   return success;
 }
 

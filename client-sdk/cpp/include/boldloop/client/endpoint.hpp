@@ -13,6 +13,10 @@ struct Endpoint {
   std::chrono::seconds connect_timeout{5};
   /// After a connection broke.
   std::chrono::seconds reconnect_timeout{60};
+  /// For a daemon with credentials: its certificate, and a file with this role's token. If empty,
+  /// the variables BOLDLOOP_CA_FILE and BOLDLOOP_TOKEN (the token itself) stand in.
+  std::string ca_file;
+  std::string token_file;
 };
 
 /// The daemon could not be reached, or refused a call. The message says why.

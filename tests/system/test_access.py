@@ -1,0 +1,148 @@
+"""TLS, roles and peers. Every connection here stays on loopback."""
+
+import http.client
+import os
+import socket
+import ssl
+import subprocess
+from types import SimpleNamespace
+
+import grpc
+import pytest
+
+from browser import Page, until
+from program import Daemon, failure, finish, generated_messages, rows, run
+
+ROLES = ("scanner", "display", "operator")
+
+
+@pytest.fixture
+def guarded(study, tmp_path):
+    keys = tmp_path / "keys"
+    run("credentials", keys, "--host", "console.example,192.0.2.7")
+    tokens = {role: (keys / f"{role}.token").read_text().strip() for role in ROLES}
+    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
+        yield SimpleNamespace(daemon=daemon, keys=keys, tokens=tokens, ca=keys / "certificate.pem")
+
+
+def acting(guarded, role):
+    return "--ca-file", guarded.ca, "--token-file", guarded.keys / f"{role}.token"
+
+
+def https(guarded, method, path, headers):
+    context = ssl.create_default_context(cafile=guarded.ca)
+    connection = http.client.HTTPSConnection(guarded.daemon.port("http"), context=context)
+    connection.request(method, path, headers=headers)
+    return connection.getresponse()
+
+
+def test_a_run_passes_with_the_right_tokens(guarded, study):
+    daemon = guarded.daemon
+    display = daemon.listen(*acting(guarded, "display"))
+    environment = {"BOLDLOOP_TOKEN": guarded.tokens["scanner"], "BOLDLOOP_CA_FILE": str(guarded.ca)}
+    finish(daemon.start("send", study.today[0], "--speed", "max", env=os.environ | environment))
+    assert finish(display)[0] == run("decode", study.model, study.today[0])
+    assert "needs the operator token, but got the display" in daemon.refusal(
+        "status", *acting(guarded, "display")
+    )
+    assert "needs the scanner token" in failure(
+        "send", study.today[0], *daemon.server, *acting(guarded, "operator")
+    )
+    assert "needs TLS" in daemon.refusal("status", *acting(guarded, "operator")[2:])
+    assert len(rows(daemon.session("replay", *acting(guarded, "operator")))) == 1
+    assert not any(token in daemon.log.read_text() for token in guarded.tokens.values())
+    for private in (
+        daemon.data,
+        guarded.keys,
+        guarded.keys / "key.pem",
+        guarded.keys / "operator.token",
+    ):
+        assert private.stat().st_mode & 0o077 == 0
+
+
+def test_each_role_is_refused_each_call_that_is_not_its_own(guarded):
+    messages = generated_messages()
+    files = (messages.RunStart, messages.Marker, messages.RunStatus)
+    trust = grpc.ssl_channel_credentials(guarded.ca.read_bytes())
+    channel = grpc.secure_channel(guarded.daemon.address, trust, [("grpc.enable_http_proxy", 0)])
+    tokens = {**guarded.tokens, "wrong": "0" * 35, "none": None}
+    refused = {
+        role: grpc.StatusCode.PERMISSION_DENIED
+        if role in ROLES
+        else grpc.StatusCode.UNAUTHENTICATED
+        for role in tokens
+    }
+    pages = {
+        "display": ["run", "feedback", "/stream/display"],
+        "operator": [
+            "/stream/operator",
+            "/report",
+            "/view/go_ahead",
+            "/view/slices.png",
+            "/view/alignment.png",
+        ],
+    }
+    for owner, message in zip(ROLES, files):
+        (service,) = message.DESCRIPTOR.file.services_by_name.values()
+        for method in service.methods:
+            if method.name not in ("SendRun", "Subscribe"):
+                pages[owner].append(
+                    "".join(f"_{c.lower()}" if c.isupper() else c for c in method.name)[1:]
+                )
+            for role, token in tokens.items():
+                metadata = [("authorization", f"Bearer {token}")] if token else []
+                call = channel.stream_stream(f"/{service.full_name}/{method.name}")(
+                    iter([b"\xff"]), metadata=metadata
+                )
+                with pytest.raises(grpc.RpcError):
+                    next(call)
+                assert (call.code() == refused[role]) == (role != owner), (role, method.name)
+    for owner, paths in pages.items():
+        for path in paths:
+            for role, token in tokens.items():
+                headers = {"Authorization": f"Bearer {token}"} if token else {}
+                status = https(
+                    guarded, "POST", path if "/" in path else f"/api/v1/{path}", headers
+                ).status
+                assert (status == (403 if role in ROLES else 401)) == (role != owner), (role, path)
+                assert status != 404
+
+
+def test_the_screens_take_their_token_once(guarded, study):
+    daemon = guarded.daemon
+    with Page(daemon, f"/?token={guarded.tokens['operator']}", scheme="https") as page:
+        finish(daemon.send(study.today[0], *acting(guarded, "scanner")))
+        page.shows("#runs", "80 volumes")
+        until(lambda: page.find("#slices img").get_property("naturalWidth"))
+        assert "token" not in page.driver.current_url and page.run("return document.cookie") == ""
+        page.driver.get(f"https://{daemon.port('http')}/display")
+        page.shows("body", "needs the display token")
+        page.driver.get(
+            f"https://{daemon.port('http')}/display?style=disc&token={guarded.tokens['display']}"
+        )
+        page.shows("#state", "Connected")
+        assert page.driver.current_url.endswith("/display?style=disc")
+
+
+def test_an_open_port_needs_credentials_or_peers(tmp_path):
+    serve = ("serve", "--data-dir", tmp_path / "data", "--grpc")
+    assert "needs TLS and tokens" in failure(*serve, "0.0.0.0:0")
+    assert "needs TLS and tokens" in failure(*serve, "127.0.0.1:0", "--http", "0.0.0.0:0")
+    for port in ("--dicom", "--vsend"):
+        assert "--peers" in failure(*serve, "127.0.0.1:0", port, "0.0.0.0:0")
+    assert "no IP address" in failure(
+        *serve, "127.0.0.1:0", "--vsend", "127.0.0.1:0", "--peers", "scanner"
+    )
+    run("credentials", tmp_path / "keys")
+    assert "not empty" in failure("credentials", tmp_path / "keys")
+    (tmp_path / "keys/key.pem").chmod(0o644)
+    assert "others may read it" in failure(
+        *serve, "127.0.0.1:0", "--credentials", tmp_path / "keys"
+    )
+
+    with Daemon(None, tmp_path, "--dicom", "127.0.0.1:0", "--peers", "127.0.0.1") as daemon:
+        host, port = daemon.port("dicom").split(":")
+        with socket.create_connection((host, port), 60, ("127.0.0.2", 0)) as stranger:
+            assert stranger.recv(1) == b""
+        assert "127.0.0.2, which is not among the peers" in daemon.log.read_text()
+        subprocess.run(["echoscu", host, port], check=True)
