@@ -13,6 +13,15 @@ using Record = v1::JournalRecord;
 /// Far more than decoding takes, and far less than a TR.
 constexpr Seconds kFreshFor{0.1};
 
+/// The volumes that a sender held through a crash come in a burst, long after they were due.
+bool has_waited_for_restart(const RunLog& run, std::uint32_t volume) {
+  constexpr double kLongestBurstS = 10;
+  const std::uint32_t restored = run.restored_volumes();
+  if (restored == 0 || run.age_s(restored) > kLongestBurstS) return false;
+  const double due_s = (volume - restored + 1) * run.started().repetition_time_s();
+  return run.age_s(restored - 1) > due_s + run.started().repetition_time_s();
+}
+
 }  // namespace
 
 Conductor::Conductor(const v1::SessionOpened& opened, const SessionSettings& settings,
@@ -113,7 +122,8 @@ void Conductor::take_volume(SessionInput& input) {
   skip_to(volume.number());
   Step step = engine_->process(volume.number(), &volume);
   v1::Feedback& feedback = *step.output.mutable_update()->mutable_feedback();
-  feedback.set_delayed(Clock::now() - input.received > kFreshFor);
+  feedback.set_delayed(Clock::now() - input.received > kFreshFor ||
+                       has_waited_for_restart(*run_->log, volume.number()));
   feedback.set_sent_unix_ns(volume.sent_unix_ns());
   feedback.set_received_unix_ns(input.record.unix_ns());
   if (input.sent) *step.output.mutable_update() = std::move(*input.sent);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/conflict.hpp"
+#include "base/log.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop {
@@ -13,8 +14,15 @@ void RegistrySink::start(const std::string& run_id, const RunInfo& info) {
   start.mutable_key()->set_run(run_id);
   own_start_.reset();
   if (const auto key = registry_->interrupted_run(run_id.substr(0, run_id.rfind('-') + 1))) {
-    own_start_ = start;
-    *start.mutable_key() = *key;
+    v1::RunStart rejoining = start;
+    *rejoining.mutable_key() = *key;
+    try {
+      feed_ = registry_->start_run(rejoining);
+      own_start_ = start;
+      return;
+    } catch (const Conflict& unlike) {
+      log::info("it is a new run, since {}", unlike.what());
+    }
   }
   feed_ = registry_->start_run(start);
 }

@@ -53,7 +53,9 @@ class Session::Restorer {
           record.unix_ns() - (record.session_opened().participant().empty() ? kLeadNs : 0);
     if (record.has_run_start())
       crash.unread_since_unix_ns = std::max(crash.unread_since_unix_ns, record.unix_ns() - kLeadNs);
-    if (record.has_run_ended()) crash.unread_since_unix_ns = record.unix_ns();
+    // The last files of a scan that was stopped must not be taken for the run that waits.
+    const bool is_planned = record.run_plan().identity().kind() != v1::Protocol::KIND_UNPLANNED;
+    if (record.has_run_ended() || is_planned) crash.unread_since_unix_ns = record.unix_ns();
   }
 
   bool begin(v1::JournalRecord record) {

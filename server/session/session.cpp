@@ -19,6 +19,9 @@ Path folder_for(const std::string& id, const SessionSettings& settings) {
   const std::string name =
       fmt::format("{:%Y-%m-%d_%H%M%S}_{}", fmt::localtime(std::time(nullptr)), id);
   Path folder = settings.site.data_dir / name;
+  // An id can come again within a second, or within an hour that the clock repeats.
+  std::error_code ignored;
+  while (std::filesystem::exists(folder, ignored)) folder += "+";
   log::info("session {}: opened, recording to {}", id, folder.string());
   return folder;
 }

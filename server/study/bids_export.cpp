@@ -122,6 +122,7 @@ void BidsExport::write_volumes(const RunRecord& run, const Path& bold) const {
   for (NumberedVolume& volume : received) volumes[volume.number] = std::move(volume.stored);
   for (StoredVolume& volume : volumes)
     volume.bytes.resize(info.grid.voxel_count() * volume.encoding.voxel_bytes());
+  make_private_folder(folder_.bids());
   fs::create_directories(bold.parent_path());
   write_nifti(bold, info.grid, volumes, {.repetition_time_s = info.acquisition.repetition_time_s});
 }

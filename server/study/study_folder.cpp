@@ -45,6 +45,7 @@ std::vector<Path> StudyFolder::sessions() const {
 
 void StudyFolder::adopt(const StudyFile& file) const {
   make_private_folder(data_dir_);
+  make_private_folder(data_dir_ / "study");
   make_private_folder(*this / "versions");
   const Path name = *this / "name";
   if (!fs::exists(name)) write_file_atomically(name, file.settings.name());

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import tempfile
 import time
@@ -97,6 +98,21 @@ def test_feedback_does_not_wait_for_a_sync_of_two_seconds(decnef, uninterrupted,
         daemon.restart()
         assert "".join(seen) + display.stdout.read() == uninterrupted
         finish(sender)
+
+
+def test_values_that_waited_for_the_restart_are_marked_delayed(decnef, tmp_path):
+    with Mortal(decnef.models[2], tmp_path) as daemon:
+        sender = daemon.now.send(decnef.runs[2], "--run", "r", "--tr", 0.5, speed=1)
+        until(
+            lambda: any(run["volumes"] > 2 for one in daemon.now.sessions() for run in one["runs"])
+        )
+        daemon.kill()
+        time.sleep(3)
+        daemon.restart()
+        resumed = int(re.search(r"from volume (\d+)", daemon.now.log.read_text())[1])
+        for volume in range(resumed, resumed + 3):
+            assert daemon.now.get("feedback", run="r", volume=volume, wait_s=30)["delayed"]
+        sender.kill()
 
 
 def test_a_watched_folder_is_read_again(data, opennft, tmp_path):

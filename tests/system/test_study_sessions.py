@@ -238,6 +238,7 @@ def test_unblinding_reaches_a_session_that_is_open(head, tmp_path, bold):
 
 
 def test_runs_that_nobody_started_are_recorded_with_an_alarm(head, tmp_path, bold):
+    (tmp_path / "sessions").mkdir(0o755)
     with Daemon(head.study(tmp_path), tmp_path) as daemon:
         assert {row["feedback"] for row in daemon.play(None, bold)} == {"n/a"}
         assert "nobody started" in daemon.last_run()["alarms"][0]
@@ -248,6 +249,7 @@ def test_runs_that_nobody_started_are_recorded_with_an_alarm(head, tmp_path, bol
             "the scanner's TR is 1.9 s",
             "no trigger came",
         ]
+    assert {folder.stat().st_mode & 0o777 for folder in daemon.data.iterdir()} == {0o700}
     (kept,) = daemon.data.glob("bids/sourcedata/**/*.nii.gz")
     np.testing.assert_array_equal(images.load(kept)[0], images.load(bold)[0])
 
