@@ -13,7 +13,7 @@ namespace {
 struct Arguments {
   Path model;
   std::vector<Path> runs;
-  RunOptions reading;
+  RunListOptions reading;
   Overrides overrides;
 };
 

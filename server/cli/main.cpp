@@ -1,7 +1,9 @@
 #include "cli/commands.hpp"
+#include "net/grpc_log.hpp"
 
 int main(int argc, char** argv) {
   using namespace boldloop::cli;
+  boldloop::silence_grpc_log();
   return run_program(argc, argv, [](Command program) {
     for (const auto add :
          {add_demo,    add_train,   add_group,       add_adapt,    add_evaluate, add_map,

@@ -15,7 +15,7 @@ namespace {
 
 struct Arguments {
   std::vector<Path> runs;
-  RunOptions reading;
+  RunListOptions reading;
   MapDataOptions data;
   MethodArguments method;
   std::string correction = "fwe";

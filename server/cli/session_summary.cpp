@@ -67,7 +67,10 @@ void print_run_summary(const v1::RunStatus& run, const char* indent) {
 
 void print_source_summary(const v1::SourceStatus& source, const char* indent) {
   fmt::print("{}{} {}: {:.12}", indent, source.is_region() ? "Region" : "Model", source.name(),
-             source.hash().empty() ? "none yet" : source.hash());
+             source.hash());
+  if (source.hash().empty())
+    fmt::print("{}",
+               source.origin().empty() ? "none yet" : source.origin() + ", once a run needs it");
   if (source.has_validation_accuracy()) {
     fmt::print(", accuracy {:.2f} ({}; chance is {:.2f})", source.validation_accuracy(),
                source.has_p_value() ? fmt::format("p = {:.4f}", source.p_value()) : "optimistic",

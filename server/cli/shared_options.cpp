@@ -33,12 +33,21 @@ void add_export_options(Command command, ExportOptions& options) {
 
 void add_run_options(Command command, RunOptions& options) {
   add_export_options(command, options.exports);
+  command.option("--series", "NUMBER", options.series,
+                 "The series to use of a folder that has several runs.");
+}
+
+void add_run_options(Command command, RunListOptions& options) {
+  add_export_options(command, options.exports);
   add_series_option(command, options);
 }
 
-void add_series_option(Command command, RunOptions& options) {
-  command.option("--series", "NUMBER", options.series,
-                 "The series to use of a folder that has several runs.");
+void add_series_option(Command command, RunListOptions& options) {
+  command
+      .option("--series", "A,B", options.each_series,
+              "The series to use of a folder that has several runs. Of several, series N of "
+              "the folder X is the run X_series-N.")
+      .comma_separated();
 }
 
 void add_watch_flags(Command command, ExportOptions& options) {
@@ -96,10 +105,19 @@ StudyFile open_study_file(const Path& path) {
   return file;
 }
 
-std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options) {
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunListOptions& options) {
   std::vector<RecordedRun> runs;
-  runs.reserve(paths.size());
-  for (const Path& path : paths) runs.push_back(open_run(path, options));
+  for (const Path& path : paths) {
+    if (options.each_series.empty() || !std::filesystem::is_directory(path)) {
+      runs.push_back(open_run(path, options));
+      continue;
+    }
+    for (const int series : options.each_series) {
+      RecordedRun& run = runs.emplace_back(open_run(path, {options.exports, series}));
+      // So that two series never share the folder's events by default.
+      if (options.each_series.size() > 1) run.path += fmt::format("_series-{}", series);
+    }
+  }
   return runs;
 }
 

@@ -10,9 +10,15 @@
 
 namespace boldloop::cli {
 
+/// For a command that takes several runs, which one folder may hold.
+struct RunListOptions : RunOptions {
+  std::vector<int> each_series;
+};
+
 void add_server_option(Command command, client::Endpoint& endpoint);
 void add_run_options(Command command, RunOptions& options);
-void add_series_option(Command command, RunOptions& options);
+void add_run_options(Command command, RunListOptions& options);
+void add_series_option(Command command, RunListOptions& options);
 void add_export_options(Command command, ExportOptions& options);
 void add_watch_flags(Command command, ExportOptions& options);
 void add_json_flag(Command command, bool& json);
@@ -29,7 +35,7 @@ Freedom freedom_of(const std::string& option);
 StudyFile open_study_file(const Path& path);
 
 /// Opens them all, so that a mistake in the last is found before any work.
-std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunOptions& options);
+std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunListOptions& options);
 
 /// Throws, before any work, if `path` cannot be written or would be replaced without `force`.
 void check_output(const Path& path, bool force);

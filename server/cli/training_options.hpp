@@ -8,7 +8,7 @@ namespace boldloop::cli {
 /// What `train`, `group` and `evaluate` have in common.
 struct TrainingArguments {
   std::vector<Path> inputs;
-  RunOptions reading;
+  RunListOptions reading;
   LabelOptions labels;
   std::vector<std::string> classifiers;
   std::string target;

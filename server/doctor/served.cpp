@@ -3,7 +3,7 @@
 #include "session/description.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
-#include "study/region_model.hpp"
+#include "study/visit.hpp"
 
 namespace boldloop::doctor {
 namespace {
@@ -16,37 +16,23 @@ std::string summary_of(const ModelFile& file) {
                      model.classes.empty() ? model.target : listed(model.classes), file.hash);
 }
 
-/// As the study spells it.
-std::string known_participant(const StudyFolder& folder, const std::string& typed) {
-  const std::string label = participant_label(typed);
-  if (!folder.has_allocation())
-    return find_participant(Roster(folder).labels(), label).value_or(label);
-  const auto found = find_participant(Allocation(folder, folder.own_seal()).participants(), label);
-  if (!found)
-    throw Error("{} is not allocated. Check the code, or add them with `boldloop study allocate`.",
-                label);
-  return *found;
-}
-
-Finding examine_source(Examination& exam, const StudyFile& study, const v1::Source& source,
-                       const std::string& participant) {
+Finding examine_source(Examination& exam, const StudyFile& study, const Roster& roster,
+                       const v1::Source& source, const std::string& participant) {
   const SourceFiles& given = study.files.at(source.name());
   const SourceFiles files = given.of(participant);
   const bool is_personal = given.file != files.file || given.reference != files.reference;
   if (participant.empty() && (is_personal || given.file.empty()))
     return ok("each participant has their own; check one with --participant");
-  const Roster roster{StudyFolder(exam.site.data_dir)};
   const v1::Participant person = roster.get(participant);
   const v1::OwnSource* const own = find_named(person.sources(), source.name());
   std::shared_ptr<const ModelFile> file;
-  if (own != nullptr && !own->hash().empty() && (is_personal || given.file.empty())) {
+  if (own != nullptr && !own->hash().empty() && !takes_place_of(files, *own)) {
     file = roster.model(own->hash());
   } else if (given.file.empty()) {
     return warning("participant {} has none yet. Make one from a localiser before feedback.",
                    participant);
   } else {
-    file = std::make_shared<ModelFile>(source.is_region() ? make_region(files)
-                                                          : read_usable_model(files.file));
+    file = std::make_shared<ModelFile>(read_source(source, files));
   }
   check_source(study.settings, source, *file);
   exam.models.push_back(file->model);
@@ -74,6 +60,7 @@ void check_model(Examination& exam) {
 void check_study(Examination& exam, const std::string& participant) {
   const StudyFolder folder(exam.site.data_dir);
   std::optional<StudyFile> study;
+  std::optional<Roster> roster;
   std::string label;
   exam.check("Study", [&] {
     StudyFile file = read_study_file(exam.site.study);
@@ -82,7 +69,8 @@ void check_study(Examination& exam, const std::string& participant) {
       if (output.kind == Output::Kind::pyneal) exam.pyneal = output.address.text();
     }
     Study::check(file, folder);
-    if (!participant.empty()) label = known_participant(folder, participant);
+    roster.emplace(folder);
+    if (!participant.empty()) label = Visit::identify(folder, *roster, participant);
     v1::SessionOpened served;
     *served.mutable_settings() = file.settings;
     exam.settings_hash = settings_hash(served);
@@ -90,11 +78,11 @@ void check_study(Examination& exam, const std::string& participant) {
     return ok("{:?}, with the protocols {}", study->settings.name(),
               listed(names_of(study->settings.protocols())));
   });
-  if (!study) return;
+  if (!study || !roster) return;
   for (const std::string& text : study->warnings) exam.report({Verdict::warning, "Study", text});
   for (const v1::Source& source : study->settings.sources()) {
     exam.check((source.is_region() ? "Region " : "Model ") + source.name(),
-               [&] { return examine_source(exam, *study, source, label); });
+               [&] { return examine_source(exam, *study, *roster, source, label); });
   }
 }
 

@@ -16,6 +16,8 @@ class RunSink {
   /// Also logs it.
   virtual void alarm(const std::string& text) = 0;
   virtual void end(bool complete) = 0;
+  /// Whether it knows that the run needs no more volumes, which the files may not say.
+  [[nodiscard]] virtual bool has_enough() const { return false; }
 };
 
 }  // namespace boldloop

@@ -174,11 +174,18 @@ void Sequencer::watch_for_gap(Stream& stream, Clock::time_point now) {
 void Sequencer::watch_for_silence(Stream& stream, Clock::time_point now) {
   const Seconds silence = now - stream.last_file;
   const std::uint32_t planned = stream.assembler.series().planned_volumes;
-  if (silence > silence_for_alarm(stream.tr()) && !std::exchange(silence_raised_, true)) {
-    raise(stream, fmt::format("the export stopped after {} volumes{}. Unless the scan is over, "
-                              "check the scanner and the share.",
-                              stream.assembler.next_number(),
-                              planned > 0 ? fmt::format(" of {}", planned) : ""));
+  if (silence <= silence_for_alarm(stream.tr())) return;
+  if (started_ && sink_->has_enough()) {
+    end_run(true);
+    stream.ignored = true;  // Its stragglers must not pass for the next run.
+    return;
+  }
+  if (!std::exchange(silence_raised_, true)) {
+    raise(stream,
+          fmt::format("the export stopped after {} volumes{}. If the scan is over, `session "
+                      "stop` ends the run; if not, check the scanner and the share.",
+                      stream.assembler.next_number(),
+                      planned > 0 ? fmt::format(" of {}", planned) : ""));
   }
   if (silence > std::max(Seconds(options_.timeout_s), 5 * stream.tr())) end_run(planned == 0);
 }

@@ -84,19 +84,21 @@ void Conductor::handle_for_run(SessionInput& input) {
     if (record.has_marker()) engine_->mark(record.marker());
     recorder_->add(std::move(record), run_->log);
     raise_new_alarm(alarm);
-  } else if ((record.run_ended().outcome() == v1::RUN_OUTCOME_ABORTED && !is_whole()) ||
-             (run_->next_volume == 0 && !settings_->model)) {
-    end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted by {}", input.ended_by));
+  } else {
+    take_end(record.run_ended().outcome(), input.ended_by);
+  }
+}
+
+void Conductor::take_end(v1::RunOutcome outcome, const char* ended_by) {
+  // A whole run counts however its scan ends, but a journal's own ruling stands.
+  const bool is_saved = run_->log->is_whole() && !recorder_->is_restoring();
+  if ((outcome == v1::RUN_OUTCOME_ABORTED && !is_saved) ||
+      (run_->next_volume == 0 && !settings_->model)) {
+    end_run(v1::RUN_OUTCOME_ABORTED, fmt::format("aborted by {}", ended_by));
   } else {
     raise_new_alarm(RunWatch::at_end(run_->log->status()));
     end_run(v1::RUN_OUTCOME_COMPLETE, "complete");
   }
-}
-
-bool Conductor::is_whole() const {
-  const std::uint32_t planned = run_->log->started().protocol().volumes();
-  // A journal's own ruling stands.
-  return !recorder_->is_restoring() && planned > 0 && run_->next_volume >= planned;
 }
 
 void Conductor::begin(const std::shared_ptr<RunLog>& log) {
@@ -128,12 +130,12 @@ void Conductor::start_scan(SessionInput& input) {
   raise_new_alarm(run_->watch.at_start(*run_->log));
 }
 
-double Conductor::silence_s() const {
-  // A run whose first volume follows a restart may have begun at any time in the outage.
-  constexpr double kLongestBurstS = 10;
-  const double since_s = seconds_since(settings_->back);
-  const bool follows_outage = settings_->outage_s > 0 && since_s < kLongestBurstS;
-  return run_->log->age_s().value_or(follows_outage ? settings_->outage_s + since_s : 0);
+bool Conductor::is_late(std::uint32_t number) {
+  const double tr_s = run_->log->info().acquisition.repetition_time_s;
+  if (!run_->last_taken) return run_->pace.is_late(settings_->outage.delay_of_new_run_s(), tr_s);
+  const double missing_s = (number - *run_->last_taken - 1) * tr_s;
+  const double interval_s = run_->log->age_s(run_->last_taken).value_or(0) - missing_s;
+  return run_->pace.is_late(interval_s, tr_s);
 }
 
 void Conductor::take_volume(SessionInput& input) {
@@ -141,10 +143,9 @@ void Conductor::take_volume(SessionInput& input) {
   skip_to(volume.number());
   Step step = engine_->process(volume.number(), &volume);
   v1::Feedback& feedback = *step.output.mutable_update()->mutable_feedback();
-  const bool is_late =
-      !input.sent &&
-      run_->pace.is_late(silence_s(), run_->log->info().acquisition.repetition_time_s);
-  feedback.set_delayed(is_late || Clock::now() - input.received > kFreshFor);
+  feedback.set_delayed((!input.sent && is_late(volume.number())) ||
+                       Clock::now() - input.received > kFreshFor);
+  run_->last_taken = volume.number();
   feedback.set_sent_unix_ns(volume.sent_unix_ns());
   feedback.set_received_unix_ns(input.record.unix_ns());
   if (input.sent) *step.output.mutable_update() = std::move(*input.sent);

@@ -58,17 +58,18 @@ class Conductor {
     RunWatch watch;
     Pace pace;
     std::uint32_t next_volume = 0;
+    /// The latest volume that came.
+    std::optional<std::uint32_t> last_taken;
   };
 
   void handle_for_session(SessionInput& input);
   void handle_for_run(SessionInput& input);
-  /// Whether the run has all its planned volumes, and so counts however its scan ends.
-  [[nodiscard]] bool is_whole() const;
+  void take_end(v1::RunOutcome outcome, const char* ended_by);
   void begin(const std::shared_ptr<RunLog>& log);
   void plan_run(SessionInput& input);
   void start_scan(SessionInput& input);
-  /// Since the run's last update.
-  [[nodiscard]] double silence_s() const;
+  /// For each volume that comes, in turn.
+  bool is_late(std::uint32_t number);
   void take_volume(SessionInput& input);
   void skip_to(std::uint32_t number);
   /// Returns the step's rulings.

@@ -29,11 +29,7 @@ void stop(Session& session, const std::shared_ptr<RunLog>& run) {
 
 /// A watched folder cannot tell that a run is over until it has been silent for a while.
 void stop_if_whole(Session& session) {
-  const auto run = session.current_run();
-  if (!run) return;
-  const v1::RunStatus status = run->status();
-  if (status.planned_volumes() > 0 && status.volumes() >= status.planned_volumes())
-    stop(session, run);
+  if (const auto run = session.current_run(); run && run->is_whole()) stop(session, run);
 }
 
 std::vector<Path> exported_runs(Session& session) {

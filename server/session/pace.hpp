@@ -9,7 +9,7 @@ namespace boldloop {
 /// a burst, long after they were due. A scan that is steadily slower than its TR has none.
 class Pace {
  public:
-  /// For each volume in turn, with the time since the one before it.
+  /// For each volume in turn, with the time since the one before it, less the TRs of missing ones.
   bool is_late(double interval_s, double repetition_time_s) {
     const double usual_s = std::max(repetition_time_s, std::min(earlier_s_[0], earlier_s_[1]));
     earlier_s_ = {interval_s, earlier_s_[0]};

@@ -67,9 +67,8 @@ Registry::Registry(SessionSettings settings)
   for (const auto& session : sessions_) {
     if (const auto run = session->current_run()) announce(run);
     if (!session->is_open()) continue;
-    settings_.outage_s =
-        std::max(settings_.outage_s, seconds_since_unix(session->interruption().last_unix_ns));
-    settings_.back = Clock::now();
+    const double down_s = seconds_since_unix(session->interruption().last_unix_ns);
+    settings_.outage = {std::max(settings_.outage.length_s, down_s), Clock::now()};
   }
 }
 
@@ -85,13 +84,11 @@ std::optional<std::int64_t> Registry::unread_since_unix_ns() const {
 }
 
 std::shared_ptr<RunLog> Registry::recovered_run(const std::string& prefix) const {
-  constexpr double kRereadingS = 15;
   const auto open = open_sessions();
   for (const auto& session : std::views::reverse(open)) {
     const auto run = session->find_run_sent_as(prefix);
     if (!run || session->interruption().last_unix_ns == 0) continue;
-    const double longest_s = kRereadingS + 2 * run->started().repetition_time_s();
-    if (run->has_ended() ? seconds_since(settings_.back) < longest_s
+    if (run->has_ended() ? settings_.outage.is_rereading(run->started().repetition_time_s())
                          : run->time_without_sender().has_value())
       return run;
   }
@@ -106,7 +103,7 @@ std::unique_ptr<RunFeed> Registry::start_run(const v1::RunStart& start) {
     const auto session = route(start);
     const auto run = session->start_scan(start, info);
     if (!run) continue;
-    auto feed = std::make_unique<RunFeed>(session, run, settings_.back);
+    auto feed = std::make_unique<RunFeed>(session, run, settings_.outage);
     announce(run);
     return feed;
   }
@@ -190,7 +187,8 @@ void Registry::make_room() {
 std::shared_ptr<Session> Registry::open_visit(const std::string& participant, std::uint32_t visit) {
   if (!settings_.study) throw Conflict("the daemon has no study. Start it with --study FILE.");
   const std::lock_guard one_at_a_time(opening_mutex_);
-  const std::string label = Visit::identify(*settings_.study, participant);
+  const std::string label =
+      Visit::identify(settings_.study->folder, settings_.study->roster, participant);
   for (const auto& session : open_sessions()) {
     if (session->opened().participant() != label) continue;
     if (visit == 0 || visit == session->opened().visit()) return session;

@@ -43,6 +43,10 @@ void RegistrySink::alarm(const std::string& text) {
   if (feed_) feed_->raise_alarm(text);
 }
 
+bool RegistrySink::has_enough() const {
+  return feed_ && (feed_->run().has_ended() || feed_->run().is_whole());
+}
+
 void RegistrySink::end(bool complete) {
   const auto feed = std::exchange(feed_, nullptr);
   if (feed && (complete || !leaves_run_open_))

@@ -14,6 +14,7 @@ class RegistrySink : public RunSink {
   void volume(NumberedVolume volume) override;
   void alarm(const std::string& text) override;
   void end(bool complete) override;
+  [[nodiscard]] bool has_enough() const override;
   /// From any thread, when the daemon stops: the session that closes decides how its run ends.
   void leave_run_open() { leaves_run_open_ = true; }
 

@@ -15,9 +15,8 @@ void check_number(std::uint32_t number) {
 
 }  // namespace
 
-RunFeed::RunFeed(std::shared_ptr<Session> session, std::shared_ptr<RunLog> run,
-                 Clock::time_point restart)
-    : session_(std::move(session)), run_(std::move(run)), restart_(restart) {
+RunFeed::RunFeed(std::shared_ptr<Session> session, std::shared_ptr<RunLog> run, Outage outage)
+    : session_(std::move(session)), run_(std::move(run)), outage_(outage) {
   run_->attach_sender();
 }
 
@@ -32,10 +31,8 @@ void RunFeed::send(v1::Volume volume) {
         "Send it as a new run.",
         volume.number());
   }
-  // After a restart, displays first get time to send the markers that the backlog depends on.
-  constexpr double kReconnectS = 2;
   if (run_->started().protocol().by_markers())
-    std::this_thread::sleep_until(seconds_after(restart_, kReconnectS));
+    std::this_thread::sleep_until(outage_.displays_back());
   // Only a sender at more than twice real time is ever held back.
   session_->wait_for_disk(
       seconds_after(last_sent_, run_->info().acquisition.repetition_time_s / 2));

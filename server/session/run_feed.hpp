@@ -10,8 +10,7 @@ namespace boldloop {
 /// thread, so that a bad one is refused to its face and the run stays open.
 class RunFeed {
  public:
-  /// `restart` is when the daemon came back from a crash, if it did.
-  RunFeed(std::shared_ptr<Session> session, std::shared_ptr<RunLog> run, Clock::time_point restart);
+  RunFeed(std::shared_ptr<Session> session, std::shared_ptr<RunLog> run, Outage outage);
   ~RunFeed() { run_->detach_sender(); }
   RunFeed(const RunFeed&) = delete;
   RunFeed& operator=(const RunFeed&) = delete;
@@ -25,7 +24,7 @@ class RunFeed {
  private:
   std::shared_ptr<Session> session_;
   std::shared_ptr<RunLog> run_;
-  Clock::time_point restart_;
+  Outage outage_;
   Clock::time_point last_sent_;
 };
 

@@ -64,6 +64,11 @@ bool RunLog::has_ended() const {
   return status_.outcome() != v1::RUN_OUTCOME_UNSPECIFIED;
 }
 
+bool RunLog::is_whole() const {
+  const std::lock_guard lock(mutex_);
+  return status_.planned_volumes() > 0 && status_.volumes() >= status_.planned_volumes();
+}
+
 void RunLog::publish(const v1::VolumeUpdate& update, bool is_restored) {
   const double age_s = is_restored ? seconds_since_unix(update.feedback().published_unix_ns()) : 0;
   if (is_restored) ++restored_volumes_;

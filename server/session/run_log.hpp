@@ -54,6 +54,8 @@ class RunLog {
   [[nodiscard]] const RunInfo& info() const { return info_; }
   [[nodiscard]] v1::RunStatus status() const;
   [[nodiscard]] bool has_ended() const;
+  /// Whether its protocol has a length, and it has reached that.
+  [[nodiscard]] bool is_whole() const;
 
   /// Updates must be numbered 0, 1, 2 and so on.
   void publish(const v1::VolumeUpdate& update, bool is_restored);

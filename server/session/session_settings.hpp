@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "base/clock.hpp"
+#include "session/outage.hpp"
 #include "store/model_file.hpp"
 #include "store/site_config.hpp"
 #include "study/study.hpp"
@@ -16,9 +16,7 @@ struct SessionSettings {
   /// The class whose probability is the feedback; kNoLabel for whichever is decoded.
   int target = kNoLabel;
   std::shared_ptr<Study> study;
-  /// How long the daemon was down, if it has recovered a session, and when it was back.
-  double outage_s = 0;
-  Clock::time_point back;
+  Outage outage;
 
   /// An empty one outside a study.
   [[nodiscard]] const v1::Study& study_settings() const {

@@ -41,12 +41,58 @@ void judge(const ModelFile& file, v1::SourceStatus& status) {
                                   : status.validation_accuracy() > status.chance() + kClearLead));
 }
 
+/// Empty if the study file names none, or the model or mask is not there.
+Path existing_file(const SourceFiles& files) {
+  // A mask's labels follow its name after a colon.
+  const Path path = fs::exists(files.file)
+                        ? files.file
+                        : Path(files.file.string().substr(0, files.file.string().rfind(':')));
+  return fs::is_regular_file(path) ? path : Path();
+}
+
+/// Empty if that is.
+std::string hash_of(const SourceFiles& files) {
+  constexpr std::size_t kLargestFile = 4096 * kMegabyte;
+  const Path path = existing_file(files);
+  if (path.empty()) return {};
+  Hasher hasher;
+  hasher.add(files.file.filename().string());
+  for (const Path& file : {path, files.reference, files.template_image}) {
+    hasher.add(fs::is_regular_file(file) ? read_file(file, kLargestFile) : file.string());
+  }
+  return hasher.hex();
+}
+
+std::string origin_of(const SourceFiles& files) {
+  return fmt::format("from the study file's {:?}", files.file.filename().string());
+}
+
 }  // namespace
+
+bool takes_place_of(const SourceFiles& files, const v1::OwnSource& own) {
+  const std::string given = hash_of(files);
+  return !given.empty() && given != own.study_files();
+}
+
+ModelFile read_source(const v1::Source& source, const SourceFiles& files) {
+  return source.is_region() ? make_region(files) : read_usable_model(files.file);
+}
 
 v1::SourceStatus with_origin(const std::string& origin) {
   v1::SourceStatus status;
   status.set_origin(origin);
   return status;
+}
+
+OwnSources::OwnSources(Study& study, std::string participant)
+    : study_(&study), participant_(std::move(participant)) {
+  for (const v1::Source& source : study.file.settings.sources()) {
+    if (!existing_file(files_of(source)).empty()) offered_.insert(source.name());
+  }
+}
+
+SourceFiles OwnSources::files_of(const v1::Source& source) const {
+  return study_->file.files.at(source.name()).of(participant_);
 }
 
 const v1::Source& OwnSources::find(const std::string& name) const {
@@ -59,34 +105,13 @@ const v1::Source& OwnSources::find(const std::string& name) const {
               sources.empty() ? "none" : listed(names_of(sources)));
 }
 
-std::string OwnSources::study_files_hash(const v1::Source& source) const {
-  constexpr std::size_t kLargestFile = 4096 * kMegabyte;
-  const SourceFiles files = study_->file.files.at(source.name()).of(participant_);
-  // A mask's labels follow its name after a colon.
-  const Path path = fs::exists(files.file)
-                        ? files.file
-                        : Path(files.file.string().substr(0, files.file.string().rfind(':')));
-  if (!fs::is_regular_file(path)) return {};
-  Hasher hasher;
-  hasher.add(files.file.filename().string());
-  for (const Path& file : {path, files.reference, files.template_image}) {
-    hasher.add(fs::is_regular_file(file) ? read_file(file, kLargestFile) : file.string());
-  }
-  return hasher.hex();
-}
-
 std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {
   v1::Participant person = study_->roster.get(participant_);
   const v1::OwnSource& own = entry_of(person, source.name());
-  const SourceFiles files = study_->file.files.at(source.name()).of(participant_);
-  if (const std::string given = study_files_hash(source);
-      !given.empty() && given != own.study_files()) {
-    const auto file = std::make_shared<ModelFile>(source.is_region() ? make_region(files)
-                                                                     : read_model(files.file));
-    about(files.file.string(), [&] {
-      use(source, *file,
-          with_origin(fmt::format("from the study file's {:?}", files.file.filename().string())));
-    });
+  const SourceFiles files = files_of(source);
+  if (takes_place_of(files, own)) {
+    const auto file = std::make_shared<ModelFile>(read_source(source, files));
+    about(files.file.string(), [&] { use(source, *file, with_origin(origin_of(files))); });
     return file;
   }
   if (own.hash().empty()) {
@@ -125,7 +150,7 @@ v1::SourceStatus OwnSources::use(const v1::Source& source, const ModelFile& file
   require_usable(*file.model);
   check_owner(file);
   check_source(study_->file.settings, source, file);
-  const std::string given = study_files_hash(source);
+  const std::string given = hash_of(files_of(source));
   const std::string text = fmt::format("The {} '{}' is now {:.12}, {}.", kind_of(source),
                                        source.name(), file.hash, facts.origin());
   facts.set_name(source.name());
@@ -206,6 +231,8 @@ v1::SourceStatus OwnSources::status(const v1::Source& source) const {
   v1::SourceStatus present = present_of(entry_of(person, source.name()));
   present.set_name(source.name());
   present.set_is_region(source.is_region());
+  if (present.hash().empty() && offered_.contains(source.name()))
+    present.set_origin(origin_of(files_of(source)));
   return present;
 }
 

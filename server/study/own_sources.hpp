@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 
 #include "study/study.hpp"
 
@@ -9,8 +10,7 @@ namespace boldloop {
 /// One participant's models and regions. Safe from any thread.
 class OwnSources {
  public:
-  OwnSources(Study& study, std::string participant)
-      : study_(&study), participant_(std::move(participant)) {}
+  OwnSources(Study& study, std::string participant);
 
   /// An empty name stands for the study's first model.
   [[nodiscard]] const v1::Source& find(const std::string& name) const;
@@ -34,13 +34,18 @@ class OwnSources {
 
  private:
   void check_owner(const ModelFile& file) const;
-  /// Empty if the study file names none, or the model or mask is not there.
-  [[nodiscard]] std::string study_files_hash(const v1::Source& source) const;
+  [[nodiscard]] SourceFiles files_of(const v1::Source& source) const;
 
   Study* study_;
   std::string participant_;
+  /// The names for which the study file's model or mask was there at the start.
+  std::set<std::string> offered_;
   std::atomic<int> changes_ = 0;
 };
+
+/// Whether the study file's `files` are there, and new or changed since they had `own`.
+bool takes_place_of(const SourceFiles& files, const v1::OwnSource& own);
+ModelFile read_source(const v1::Source& source, const SourceFiles& files);
 
 /// For `use`.
 v1::SourceStatus with_origin(const std::string& origin);

@@ -24,11 +24,11 @@ std::string run_title(const v1::RunIdentity& run) {
   return fmt::format("visit {}, {} {}", run.visit(), run.protocol(), run.number());
 }
 
-std::string Visit::identify(const Study& study, const std::string& typed) {
+std::string Visit::identify(const StudyFolder& folder, const Roster& roster,
+                            const std::string& typed) {
   const std::string label = participant_label(typed);
-  if (!study.folder.has_allocation())
-    return find_participant(study.roster.labels(), label).value_or(label);
-  const std::vector<std::string> allocated = study.allocation().participants();
+  if (!folder.has_allocation()) return find_participant(roster.labels(), label).value_or(label);
+  const std::vector<std::string> allocated = Allocation(folder, folder.own_seal()).participants();
   if (const auto found = find_participant(allocated, label)) return *found;
   throw Error(
       "participant {} is not allocated; the study has {}. Check the code, or add them with "

@@ -16,7 +16,8 @@ struct PreparedRun {
 class Visit {
  public:
   /// As the study spells it. Throws if it has an allocation, and they are not in it.
-  static std::string identify(const Study& study, const std::string& typed);
+  static std::string identify(const StudyFolder& folder, const Roster& roster,
+                              const std::string& typed);
 
   /// With a `number` of 0, the one after their last visit that had a run. Throws if that was today
   /// and was never closed, since it may as well be going on.

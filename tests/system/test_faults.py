@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from displays import recorded, slow_marker_run
+from displays import begin, operator_state, recorded, slow_marker_run
 from mortal import Mortal
 from program import PROGRAM, Daemon, finish, generated_messages, rows, run, run_json, start
 from raw_client import END, Client
 from relay import Relay
 from studies import blocks, column, feedback_tables
 from waiting import until
+
+MARKING = Path(PROGRAM).with_name("marking_display")
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +66,20 @@ def test_values_from_behind_a_stall_are_right_and_marked_delayed(study, daemon, 
         finish(sender)
     late = [message.update.feedback.delayed for message in client.subscribe(session="")[1:-1]]
     assert late[stalled_at]
+
+
+def test_a_late_volume_is_marked_delayed_after_a_gap_too(study, daemon):
+    client = Client(generated_messages(), daemon, study.today[0])
+
+    def messages():
+        yield client.start(tr=0.5)
+        yield from map(client.volume, range(10))
+        until(lambda: daemon.volumes() == 10)
+        time.sleep(2)  # It was due after two TRs, and comes after four.
+        yield from (client.volume(11), END)
+
+    client.send_from(messages())
+    assert client.subscribe()[-2].update.feedback.delayed
 
 
 def test_a_frozen_display_and_a_blocked_log_delay_nobody(study, tmp_path, expected):
@@ -126,11 +142,39 @@ def test_a_disk_that_hangs_raises_an_alarm_and_holds_up_only_acknowledgements(he
 
 def test_markers_from_cpp_act_at_once_and_outlast_a_power_cut(head, tmp_path):
     with slow_marker_run(head, tmp_path) as (daemon, lose_markers):
-        program = Path(PROGRAM).with_name("marking_display")
-        display = subprocess.Popen([program, daemon.now.address], stdin=-1, stdout=-1, text=True)
+        display = subprocess.Popen([MARKING, daemon.now.address], stdin=-1, stdout=-1, text=True)
         print("trigger\nregulate\nrest\nflush", file=display.stdin, flush=True)
         lose_markers()
         assert finish(display)[0].split()[-1] == "flush"
+
+
+def test_markers_from_cpp_count_from_the_runs_first_pulse(head, tmp_path):
+    with Daemon(head.study(tmp_path, "markers = true"), tmp_path) as daemon:
+        begin(daemon)
+        daemon.post("trigger")
+        time.sleep(1)
+        daemon.post("mark", condition="rest")
+        display = subprocess.Popen([MARKING, daemon.address], stdin=-1, stdout=-1, text=True)
+        print("trigger\nregulate\nflush", file=display.stdin, flush=True)
+        assert [display.stdout.readline() for _ in range(3)][-1] == "flush\n"
+        rest, regulate = operator_state(daemon)["run"]["markers"]
+        assert regulate["onset_s"] > rest["onset_s"] >= 1
+        daemon.session("stop")
+        print("trigger\nflush", file=display.stdin, flush=True)  # A pulse may outlast the run.
+        finish(display)
+
+
+def test_markers_from_cpp_are_not_lost_in_silence(head, tmp_path):
+    with Mortal(head.study(tmp_path, "markers = true"), tmp_path) as daemon:
+        begin(daemon.now)
+        words = [MARKING, daemon.now.address, "1"]
+        display = subprocess.Popen(words, stdin=-1, stdout=-1, stderr=-1, text=True)
+        print("trigger\nflush", file=display.stdin, flush=True)
+        assert [display.stdout.readline() for _ in range(2)][-1] == "flush\n"
+        daemon.kill()
+        print("regulate\nflush", file=display.stdin, flush=True)
+        assert "went away" in finish(display, 1)[1]
+        daemon.restart()
 
 
 @pytest.mark.parametrize("jump_s", [-7200, 7200])

@@ -103,6 +103,18 @@ def test_doctor_checks_a_study_with_its_allocation_and_masks(study, tmp_path):
     assert doctor(*site, "--participant", 1)["Region right"].startswith("ok: ")
 
 
+def test_doctor_checks_the_mask_that_the_daemon_would_use(head, tmp_path):
+    file = head.study(tmp_path)
+    with Daemon(file, tmp_path) as daemon:
+        assert 'Region right: from the study file\'s "right.nii"' in daemon.session("open", "01")
+        daemon.session("start", "feedback")
+    site = ("--study", file, "--data-dir", daemon.data, "--participant", 1, *FREE)
+    before = doctor(*site)["Region right"]
+    mask, affine = images.load(tmp_path / "right.nii")
+    images.save(tmp_path / "right.nii", mask * (mask.cumsum().reshape(mask.shape) <= 20), affine)
+    assert doctor(*site)["Region right"] == "ok: 20 voxels" != before
+
+
 def test_the_log_and_the_metrics_tell_a_run(study, tmp_path):
     voxels, affine = images.load(study.today[0])
     voxels[..., 30] = 0

@@ -166,6 +166,21 @@ def test_several_runs_in_a_folder_need_a_choice(data, tmp_path):
     check(converted(tmp_path / "in", tmp_path / "out.nii", "--series", 6), cases[0])
 
 
+def test_one_folder_gives_several_runs_and_each_needs_its_events(opennft, tmp_path):
+    (tmp_path / "day").mkdir()
+    for series, files in ((3, opennft.files[:12]), (4, opennft.files[:5]), (5, opennft.files[:9])):
+        for file in files:
+            content = edited(file, SeriesNumber=series, SeriesInstanceUID=f"1.2.{series}")
+            (tmp_path / "day" / f"{series}_{file.name}").write_bytes(content)
+    table = rows(run("decode", opennft.model, tmp_path / "day", "--series", "5,3"))
+    assert [row["run"] for row in table] == ["1"] * 9 + ["2"] * 12
+    shutil.copy(opennft.events, tmp_path / "day_events.tsv")
+    shutil.copy(opennft.events, tmp_path / "day_series-3_events.tsv")
+    assert "day_series-5: it has no events" in failure(
+        "evaluate", tmp_path / "day", "--series", "3,5"
+    )
+
+
 def test_what_cannot_be_read_says_what_to_change(data, tmp_path):
     def as_xa(dataset):
         dataset.remove_private_tags()

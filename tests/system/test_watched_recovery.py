@@ -35,6 +35,16 @@ def test_sigterm_keeps_a_watched_run_that_has_all_its_volumes(head, tmp_path, wa
     assert rows(run("study", "status", "--data-dir", daemon.data))[0]["runs"] == "1"
 
 
+def test_a_protocol_ends_a_watched_run_whose_files_give_no_length(head, tmp_path, watched):
+    bold = head.run(tmp_path / "run.nii", blocks([20, 60], 20, 50))
+    with Daemon(head.study(tmp_path), tmp_path, "--watch", watched) as daemon:
+        begin(daemon)
+        display = daemon.listen()
+        export(bold, watched, "a", range(50))
+        assert len(rows(finish(display)[0])) == 50
+        assert daemon.last_run()["alarms"] == []
+
+
 def test_a_stopped_scan_does_not_use_up_its_repeat_after_a_crash(head, tmp_path, watched):
     bold = head.run(tmp_path / "run.nii", blocks([20, 60], 20, 50))
     with Mortal(head.study(tmp_path), tmp_path, "--watch", watched) as daemon:

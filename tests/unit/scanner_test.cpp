@@ -10,6 +10,7 @@ class Rig : public RunSink {
  public:
   std::string heard;
   float intensity = 300;
+  bool is_satisfied = false;
 
   void start(const std::string& run_id, const RunInfo& /*info*/) override {
     heard += fmt::format("[{:.8} ", run_id);
@@ -17,6 +18,7 @@ class Rig : public RunSink {
   void volume(NumberedVolume volume) override { heard += fmt::format("{} ", volume.number); }
   void alarm(const std::string& /*text*/) override { heard += "! "; }
   void end(bool complete) override { heard += complete ? "complete]" : "aborted]"; }
+  [[nodiscard]] bool has_enough() const override { return is_satisfied; }
 
   /// A volume of three slices, at a TR of 2 s.
   void add(int series, std::uint32_t count, std::uint32_t planned = 0, double last_slice_mm = 2) {
@@ -60,6 +62,18 @@ TEST_CASE("a run ends at its planned length or else by silence") {
   CHECK(rig.heard == "[series-2 0 ! complete][series-3 0 ! ");
   rig.wait(2);
   CHECK(rig.heard.ends_with("aborted]"));
+}
+
+TEST_CASE("a run that the daemon knows to be over ends without alarm and leaves no stragglers") {
+  Rig rig;
+  for (const int count : {1, 2}) rig.add(1, count);
+  rig.is_satisfied = true;
+  rig.add(1, 3);
+  rig.wait(7);
+  rig.add(1, 4);
+  CHECK(rig.heard == "[series-1 0 1 2 complete]");
+  rig.add(1, 1);
+  CHECK(rig.heard == "[series-1 0 1 2 complete][series-1 0 ");
 }
 
 TEST_CASE("a late volume has one TR before it becomes a gap") {

@@ -112,7 +112,7 @@ async function upload({ session }, name, file) {
   await call("use_source", { session, name, model_file: String(reader.result).split(",")[1] });
 }
 
-function sourceControls(state, { name, is_region: isRegion, hash }) {
+function sourceControls(state, { name, is_region: isRegion, hash, origin }) {
   const options = state.current.choices
     .filter((one) => one.name === name)
     .map((one) => {
@@ -129,7 +129,7 @@ function sourceControls(state, { name, is_region: isRegion, hash }) {
   const choice = element(
     "select",
     { ariaLabel: name, disabled: !hash },
-    ...(hash ? options : [element("option", {}, "None yet")]),
+    ...(hash ? options : [element("option", {}, origin ? "The study file's" : "None yet")]),
   );
   choice.onchange = () =>
     act("Switching…", async () => {
