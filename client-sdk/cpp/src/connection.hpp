@@ -24,7 +24,7 @@ class Connection {
   void check(const grpc::Status& status) const;
 
   /// From any thread: makes `recover_from` throw, now and from now on.
-  void cancel() const { cancelled_ = true; }
+  void cancel() { cancelled_ = true; }
   [[nodiscard]] bool is_cancelled() const { return cancelled_; }
 
   /// Tries a call that is safe to repeat. Nothing if the connection broke, and has come back.
@@ -66,7 +66,7 @@ class Connection {
  private:
   Endpoint endpoint_;
   std::shared_ptr<grpc::Channel> channel_;
-  mutable std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> cancelled_ = false;
 };
 
 }  // namespace boldloop::client

@@ -39,12 +39,4 @@ void Reporter::acknowledge(std::uint32_t volume, double value, const std::string
   connection_->insist(&Stub::Acknowledge, [&] { return shown; });
 }
 
-Reporter Reporter::with_key(v1::RunKey key) const {
-  Reporter other = *this;
-  other.key_ = std::move(key);
-  return other;
-}
-
-void Reporter::cancel() const { connection_->cancel(); }
-
 }  // namespace boldloop::client

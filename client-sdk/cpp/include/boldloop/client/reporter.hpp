@@ -27,11 +27,6 @@ class Reporter {
       std::uint32_t volume, double value, const std::string& modality = {},
       std::chrono::system_clock::time_point when = std::chrono::system_clock::now()) const;
 
-  /// The same connection, for another run.
-  [[nodiscard]] Reporter with_key(v1::RunKey key) const;
-  /// Makes the calls that wait for a lost daemon throw.
-  void cancel() const;
-
  private:
   std::shared_ptr<const Connection> connection_;
   v1::RunKey key_;
