@@ -79,7 +79,7 @@ void Connection::recover_from(const grpc::Status& status) const {
     std::this_thread::sleep_for(kStep);  // Never spin on a closing daemon.
     if (channel_->WaitForConnected(std::chrono::system_clock::now() + kStep)) return;
   }
-  throw Error(endpoint_.address + ": the daemon went away and did not return. See its log.");
+  throw Unreachable(endpoint_.address + ": the daemon went away and did not return. See its log.");
 }
 
 }  // namespace boldloop::client

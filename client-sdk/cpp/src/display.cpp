@@ -38,8 +38,6 @@ struct Display::State {
   std::optional<std::size_t> last_value;
   std::exception_ptr loss;
 
-  std::optional<Clock::time_point> trigger;
-
   std::jthread receiver;
 
   void change(const std::function<void()>& edit) {
@@ -119,22 +117,12 @@ std::optional<Display::Received> Display::wait_for(std::uint32_t volume, Seconds
   return state_->received(volume);
 }
 
-void Display::trigger() {
-  state_->change([&, now = Clock::now()] {
-    state_->trigger = state_->trigger.value_or(now);
-    state_->outbox.add(now);
-  });
-}
+void Display::trigger() { state_->outbox.add(Outbox::Pulse()); }
 
 void Display::mark(const std::string& condition) {
-  state_->change([&] {
-    v1::Marker marker;
-    marker.set_condition(condition);
-    // If another program sends the trigger, only the daemon knows the time.
-    if (state_->trigger)
-      marker.set_since_trigger_s(Seconds(Clock::now() - *state_->trigger).count());
-    state_->outbox.add(std::move(marker));
-  });
+  v1::Marker marker;
+  marker.set_condition(condition);
+  state_->outbox.add(std::move(marker));
 }
 
 void Display::acknowledge(std::uint32_t volume, double value, const std::string& modality) {

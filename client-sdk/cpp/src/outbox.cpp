@@ -1,5 +1,6 @@
 #include "outbox.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "boldloop/v1/display.grpc.pb.h"
@@ -7,6 +8,7 @@
 namespace boldloop::client {
 
 using Stub = v1::DisplayService::Stub;
+using Seconds = std::chrono::duration<double>;
 
 Outbox::Outbox(const Endpoint& endpoint, v1::RunKey key)
     : connection_(endpoint),
@@ -22,9 +24,10 @@ void Outbox::add(Content content) {
   constexpr std::size_t kMostReports = 20000;
   const std::lock_guard lock(mutex_);
   if (reports_.size() < kMostReports) {
-    reports_.push_back({std::move(content)});
-  } else if (!refusal_) {
-    refusal_ = std::make_exception_ptr(Error("a report was not sent, since too many are waiting."));
+    reports_.push_back({std::move(content), Clock::now()});
+  } else if (!failure_) {
+    failure_ = "a report was not sent, since " + std::to_string(kMostReports) +
+               " are waiting. Check the daemon and its disk.";
   }
   changed_.notify_all();
 }
@@ -32,10 +35,46 @@ void Outbox::add(Content content) {
 void Outbox::flush() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return reports_.empty(); });
-  if (refusal_) std::rethrow_exception(std::exchange(refusal_, nullptr));
+  if (const auto failure = std::exchange(failure_, std::nullopt)) throw Error(*failure);
 }
 
-Outbox::Fate Outbox::send(Report& report, const v1::RunKey& key) const {
+void Outbox::complain(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (!failure_) failure_ = text;
+}
+
+std::optional<v1::TriggerResponse> Outbox::send_pulse(Clock::time_point time,
+                                                      const v1::RunKey& key) {
+  const auto now = Clock::now();
+  v1::TriggerRequest request;
+  *request.mutable_key() = key;
+  request.set_answer_at_once(true);
+  request.set_age_s(Seconds(now - time).count());
+  auto answer = connection_.attempt(&Stub::Trigger, request);
+  if (answer && !trigger_)
+    trigger_ =
+        now - std::chrono::duration_cast<Clock::duration>(Seconds(answer->since_trigger_s()));
+  return answer;
+}
+
+std::optional<v1::MarkResponse> Outbox::send_marker(v1::Marker& marker, Clock::time_point time) {
+  constexpr Seconds kLate{0.5};
+  // Unless this display has sent a pulse, only the daemon knows the time.
+  if (trigger_ && !marker.has_since_trigger_s())
+    marker.set_since_trigger_s(std::max(Seconds(time - *trigger_).count(), 0.0));
+  marker.set_answer_at_once(true);
+  auto answer = connection_.attempt(&Stub::Mark, marker);
+  if (!answer) return answer;
+  if (!marker.has_since_trigger_s() && Clock::now() - time > kLate) {
+    complain(
+        "marker " + marker.condition() +
+        ": it may be recorded more than half a second late. Send the trigger from this display.");
+  }
+  marker.set_since_trigger_s(answer->since_trigger_s());
+  return answer;
+}
+
+Outbox::Fate Outbox::send(Report& report, const v1::RunKey& key) {
   const auto fate_of = [&](const auto& answer) {
     if (!answer) return Fate::reconnected;
     report.key = answer->key();
@@ -43,22 +82,27 @@ Outbox::Fate Outbox::send(Report& report, const v1::RunKey& key) const {
   };
   if (auto* const marker = std::get_if<v1::Marker>(&report.content)) {
     *marker->mutable_key() = key;
-    marker->set_answer_at_once(true);
-    const auto answer = connection_.attempt(&Stub::Mark, *marker);
-    if (answer) marker->set_since_trigger_s(answer->since_trigger_s());
-    return fate_of(answer);
+    return fate_of(send_marker(*marker, report.time));
   }
   if (auto* const shown = std::get_if<v1::Shown>(&report.content)) {
     *shown->mutable_key() = key;
     return connection_.attempt(&Stub::Acknowledge, *shown) ? Fate::done : Fate::reconnected;
   }
-  v1::TriggerRequest request;
-  *request.mutable_key() = key;
-  request.set_answer_at_once(true);
-  request.set_age_s(
-      std::chrono::duration<double>(Clock::now() - std::get<Clock::time_point>(report.content))
-          .count());
-  return fate_of(connection_.attempt(&Stub::Trigger, request));
+  return fate_of(send_pulse(report.time, key));
+}
+
+Outbox::Fate Outbox::deliver(Report& report, const v1::RunKey& key) {
+  try {
+    return send(report, key);
+  } catch (const Unreachable& loss) {
+    complain(loss.what());
+    return Fate::lost;
+  } catch (const Error& refusal) {
+    // One that has acted is refused only because its run is over, which later pulses may outlast.
+    const bool is_later_pulse = trigger_ && std::holds_alternative<Pulse>(report.content);
+    if (!report.key && !is_later_pulse) complain(refusal.what());
+    return Fate::done;
+  }
 }
 
 // Each round starts from the oldest, since a crash may have lost what was pending.
@@ -74,16 +118,9 @@ void Outbox::work(const std::stop_token& stop) {
     Report report = reports_[next];
     const v1::RunKey key = report.key.value_or(key_);
     lock.unlock();
-    Fate fate = Fate::done;
-    std::exception_ptr failure;
-    try {
-      fate = send(report, key);
-    } catch (const Error&) {
-      // One that has acted is refused only because its run is over.
-      if (!report.key) failure = std::current_exception();
-    }
+    const Fate fate = deliver(report, key);
     lock.lock();
-    if (!refusal_) refusal_ = failure;
+    if (fate == Fate::lost) reports_.clear();
     if (fate == Fate::done) reports_.erase(reports_.begin() + static_cast<std::ptrdiff_t>(next));
     if (fate == Fate::pending) reports_[next++] = std::move(report);
     if (fate == Fate::reconnected || reports_.empty()) next = 0;

@@ -3,6 +3,8 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <thread>
 #include <variant>
 
@@ -15,9 +17,8 @@ namespace boldloop::client {
 /// Triggers and markers are kept, and repeated, until that has them. Safe from any thread.
 class Outbox {
  public:
-  using Clock = std::chrono::steady_clock;
-  /// A trigger is the time of its pulse.
-  using Content = std::variant<Clock::time_point, v1::Marker, v1::Shown>;
+  struct Pulse {};
+  using Content = std::variant<Pulse, v1::Marker, v1::Shown>;
 
   Outbox(const Endpoint& endpoint, v1::RunKey key);
   ~Outbox() { connection_.cancel(); }
@@ -26,28 +27,37 @@ class Outbox {
 
   /// For the reports that have not acted yet.
   void set_key(const v1::RunKey& key);
-  /// Beyond 20,000 waiting reports, it counts as refused.
+  /// It takes its time now. Beyond 20,000 waiting reports, it counts as refused.
   void add(Content content);
-  /// Waits until all are safe. Throws Error for the first that was refused since the last call.
+  /// Waits until all are safe. Throws Error for the first failure since the last call.
   void flush();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Report {
     Content content;
+    Clock::time_point time;
     /// Set once it has acted.
     std::optional<v1::RunKey> key;
   };
-  enum class Fate : std::uint8_t { done, pending, reconnected };
+  enum class Fate : std::uint8_t { done, pending, reconnected, lost };
 
   void work(const std::stop_token& stop);
-  Fate send(Report& report, const v1::RunKey& key) const;
+  Fate deliver(Report& report, const v1::RunKey& key);
+  Fate send(Report& report, const v1::RunKey& key);
+  std::optional<v1::TriggerResponse> send_pulse(Clock::time_point time, const v1::RunKey& key);
+  std::optional<v1::MarkResponse> send_marker(v1::Marker& marker, Clock::time_point time);
+  void complain(const std::string& text);
 
   Connection connection_;
+  /// When the run's first pulse came, as the daemon told it. For the sending thread alone.
+  std::optional<Clock::time_point> trigger_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   v1::RunKey key_;
   std::deque<Report> reports_;
-  std::exception_ptr refusal_;
+  std::optional<std::string> failure_;
   std::jthread thread_;
 };
 

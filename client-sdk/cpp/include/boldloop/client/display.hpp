@@ -39,12 +39,12 @@ class Display {
   /// Nothing at the timeout, or if the run ended before it. Throws Error if the daemon is lost.
   [[nodiscard]] std::optional<Received> wait_for(std::uint32_t volume, Seconds timeout) const;
 
-  /// These three take their time now, and are sent in order.
+  /// These three take their time now, and are sent in order. Only a run's first pulse counts.
   void trigger();
   void mark(const std::string& condition);
   void acknowledge(std::uint32_t volume, double value, const std::string& modality = {});
   /// Waits until the daemon has all, and its disk the triggers and markers. Throws Error for the
-  /// first that was refused since the last call.
+  /// first that was refused or lost since the last call.
   void flush();
 
  private:
