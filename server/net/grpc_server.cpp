@@ -1,7 +1,6 @@
 #include "net/grpc_server.hpp"
 
 #include <fcntl.h>
-#include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
@@ -10,6 +9,7 @@
 #include <grpcpp/server_builder.h>
 #include <poll.h>
 
+#include "net/grpc_log.hpp"
 #include "net/services.hpp"
 #include "net/tcp_listener.hpp"
 
@@ -99,9 +99,7 @@ GrpcServer::GrpcServer(const std::string& address, Registry& registry,
     : state_(new State{.services = {make_scanner_service(registry), make_display_service(registry),
                                     make_operator_service(registry)}}) {
   require_protection(address, credentials);
-  // Our own message says what failed.
-  gpr_set_log_function([](gpr_log_func_args*) {});
-  google::protobuf::SetLogHandler(nullptr);
+  silence_grpc_log();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
