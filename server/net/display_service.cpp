@@ -37,7 +37,9 @@ class DisplayService final : public v1::DisplayService::Service {
         }
         if (request->from_volume() > 0 &&
             seconds_since(since) > registry_->site().sender_timeout_s) {
-          throw Conflict("the run to resume is unknown, and its sender has not come back.");
+          throw Conflict(
+              "the run to resume is unknown, and its sender has not come back. Subscribe to the "
+              "next run from volume 0.");
         }
       }
     });

@@ -1,6 +1,5 @@
 #include "net/tls.hpp"
 
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>

@@ -18,7 +18,8 @@ std::string decoded(std::string_view text) {
     if (text[i] == '%') {
       const std::string_view digits = text.substr(i + 1, 2);
       if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2)
-        throw Error("a % needs two hexadecimal digits after it.");
+        throw Error(
+            "a % in a parameter needs two hexadecimal digits after it. Write a % itself as %25.");
       i += 2;
     }
     result.push_back(static_cast<char>(byte));

@@ -6,7 +6,7 @@
 namespace boldloop::web {
 
 /// The dashboard's state, four times a second: each part when it has changed, and the rows of the
-/// shown run that are new. A new connection gets all of it. Nothing in it is hidden by blinding.
+/// shown run that are new. A new connection gets all of it. It holds nothing that blinding hides.
 void stream_operator(Registry& registry, const Request& request, const Send& send);
 
 }  // namespace boldloop::web
