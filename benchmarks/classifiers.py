@@ -1,38 +1,59 @@
-"""Accuracy and speed of every classifier. Start it with benchmarks/run."""
+"""Accuracy and speed of every classifier."""
 
-import resource
 from pathlib import Path
+from typing import Any
 
-from measuring import RUNS, pipeline
-from program import CLASSIFIERS, DATA, ENSEMBLE, run, run_json
+from measuring import HAXBY, RUNS, pipeline, report, usage
+from program import CLASSIFIERS, ENSEMBLE, PROGRAM, run, run_json
+from tables import header, row
 
-COMPARED = "nn,svm,svm-rbf,crf,sbc-lin,sbc,rs-sbc"
+COMPARED = ["nn", "svm", "svm-rbf", "crf", "sbc-lin", "sbc", "rs-sbc"]
 PREPROCESSING = ("--fwhm-mm", 0, "--drift-s", "inf")
 
 
-def compare_accuracy(folder: Path) -> None:
-    haxby = sorted(DATA.glob("haxby/*_bold.nii*"))
-    datasets = {
-        "decnef": RUNS,
-        "haxby": [*haxby, "--mask", DATA / "haxby/mask.nii.gz", "--label-delay", 0],
-        "simulated": run("simulate", folder / "data", "--sessions", 1, "--runs", 3).split(),
-    }
-    print(f"\n| Data | {COMPARED.replace(',', ' | ')} |\n" + "|---" * 8 + "|")
-    for name, words in datasets.items():
-        result = run_json("evaluate", *words, "--classifier", COMPARED, *PREPROCESSING, *ENSEMBLE)
-        cells = [f"{c['balanced_accuracy']:.2f} ({c['auc']:.2f})" for c in result["classifiers"]]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def score_cell(result: Any) -> str:
+    low, high = result["interval"]
+    lag = result["lag_volumes"]
+    return f"{result['balanced_accuracy']:.3f} ({low:.2f} to {high:.2f}), {lag:.1f}"
+
+
+def measure_accuracy(folder: Path) -> None:
+    def evaluate(*options: object) -> list[Any]:
+        return [
+            run_json("evaluate", *words, "--classifier", *options) for words in (RUNS, HAXBY)
+        ]
+
+    header("`--classifier`", "decnef (chance 0.333)", "haxby (chance 0.125)")
+    for options in (("auto",), ("auto", "--persistence-s", "0")):
+        results = [one["classifiers"][0] for one in evaluate(*options)]
+        row(f"`{' '.join(options)}`", *map(score_cell, results))
+    summaries = evaluate("svm", "--permutations", 30)
+    results = [one["classifiers"][0] for one in summaries]
+    row("`svm`", *map(score_cell, results))
+    shuffled = (f"{one['permutations']['mean_accuracy']:.3f}" for one in results)
+    row("`svm` on shuffled blocks, mean of 30", *shuffled)
+    motion = (f"{one['motion_only']['balanced_accuracy']:.3f}" for one in summaries)
+    row("Head motion alone", *motion)
+
+
+def compare_published(folder: Path) -> None:
+    simulated = run("simulate", folder / "data", "--sessions", 1, "--runs", 3).split()
+    options = ("--classifier", ",".join(COMPARED), *PREPROCESSING, *ENSEMBLE)
+    header("Data", *COMPARED)
+    for name, words in {"decnef": RUNS, "haxby": HAXBY, "simulated": simulated}.items():
+        results = run_json("evaluate", *words, *options)["classifiers"]
+        row(name, *(f"{one['balanced_accuracy']:.2f} ({one['auc']:.2f})" for one in results))
 
 
 def compare_speed(folder: Path) -> None:
-    print("\n| Served model | Per volume |\n|---|---|")
+    times_ms = []
     for words in CLASSIFIERS:
-        run("train", *RUNS[:2], "--classifier", *words, "-o", folder / "model", "--force")
-        milliseconds = pipeline(folder / "model", RUNS[2])["volume_ms"]
-        print(f"| {' '.join(words)} | {milliseconds:.2f} ms |", flush=True)
+        options = ("--classifier", *words, "--fwhm-mm", 4, "--drift-s", "inf")
+        run("train", *RUNS[:2], *options, "-o", folder / "model", "--force")
+        times_ms.append(pipeline(folder / "model", RUNS[2])["volume_ms"])
     times = pipeline("sbc")
-    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(
-        f"\nOn 228,000 voxels by 200 volumes: one SBC {times['sbc_s']:.2f} s, one Gram matrix "
-        f"{times['gram_s']:.2f} s. Peak memory, with an ensemble of 100: {peak_mb:.0f} MB."
-    )
+    report("One SBC, 228,000 voxels", times["sbc_s"], "One Gram matrix", times["gram_s"], "s")
+    peak_mb = usage(Path(PROGRAM).with_name("pipeline_benchmark"), "sbc")[1]
+    header("Classifiers", "Figure")
+    row("A volume, fastest to slowest", f"{min(times_ms):.2f} to {max(times_ms):.2f} ms")
+    row("Peak memory of an RS-SBC of 100 members, 228,000 voxels", f"{peak_mb:.0f} MB")

@@ -1,15 +1,15 @@
 """A study's region signals beside 3dvolreg's, and its cost beside decoding alone."""
 
-import tarfile
 import time
 from pathlib import Path
 
 import numpy as np
 
 import images
-from measuring import RUNS, pipeline, report, seconds
+from measuring import RUNS, opennft_export, pipeline, report, seconds
 from program import DATA, Daemon, events_of, finish, rows, run
 from studies import column, opennft_study, regulation_effect
+from tables import header, row
 
 EVERYTHING = """
 name = "Everything"
@@ -30,42 +30,30 @@ feedback = {{ signal = "decoded", control = "change", adapt_s = 60, smoothing_s 
 
 
 def compare_regions(folder: Path) -> None:
-    with tarfile.open(DATA / "opennft/dicom.tar.xz") as archive:
-        archive.extractall(folder)
+    dicom = opennft_export(folder)
     with Daemon(opennft_study(DATA, folder), folder) as daemon:
         daemon.session("open", "1")
         daemon.session("start", "nfb")
-        finish(daemon.send(folder / "dicom"))
+        finish(daemon.send(dicom))
     table = rows(next(daemon.data.glob("bids/derivatives/**/*desc-feedback*")).read_text())
     reference = DATA / "opennft/roi_reference.nii"
-    run("convert", folder / "dicom", "-o", folder / "run.nii")
+    run("convert", dicom, "-o", folder / "run.nii")
     voxels = images.on_grid_of(folder / "run.nii", reference)
     series = images.save(folder / "series.nii", voxels, images.load(reference)[1])
-    seconds(
-        "3dvolreg",
-        "-linear",
-        "-final",
-        "linear",
-        "-base",
-        reference,
-        "-prefix",
-        folder / "volreg.nii",
-        series,
-    )
+    words = ("-linear", "-final", "linear", "-base", reference, "-prefix", folder / "volreg.nii")
+    seconds("3dvolreg", *words, series)
     realigned = images.load(folder / "volreg.nii")[0]
 
-    print("\n| Region | Volumes | r with `3dvolreg` | Regulation less rest | With `3dvolreg` |")
-    print("|---" * 5 + "|")
+    header("Region", "r of the two means", "Regulation less rest", "With `3dvolreg`")
     for name, file in (("left", "lROI_1.nii"), ("right", "rROI_2.nii")):
         theirs = realigned[images.load(DATA / "opennft" / file)[0] > 0].mean(axis=0)
         ours = column(table, f"region_{name}")
         known = np.isfinite(ours)
         percent = np.where(known, 100 * theirs / theirs[known].mean(), np.nan)
-        peer = [{**row, "signal_peer": str(value)} for row, value in zip(table, percent)]
-        print(
-            f"| {name} | {known.sum()} | {np.corrcoef(ours[known], theirs[known])[0, 1]:.3f} | "
-            f"{regulation_effect(table, name):.2f}% | {regulation_effect(peer, 'peer'):.2f}% |"
-        )
+        peer = [{**one, "signal_peer": str(value)} for one, value in zip(table, percent)]
+        effects = regulation_effect(table, name), regulation_effect(peer, "peer")
+        correlation = np.corrcoef(ours[known], theirs[known])[0, 1]
+        row(name.title(), f"{correlation:.3f}", *(f"{effect:.2f}%" for effect in effects))
 
 
 def median_latency_ms(served: Path, protocol: str) -> float:
@@ -101,10 +89,10 @@ def measure_study(folder: Path) -> None:
     latency = [
         (median_latency_ms(model, ""), median_latency_ms(study, "feedback")) for _ in range(3)
     ]
-    print("\n| For a volume | Decoding alone | The whole study | Ratio |\n" + "|---" * 4 + "|")
+    header("For a volume", "Decoding alone", "The whole study", "Ratio")
     for name, pairs in (("Computing", work), ("From sender to display, median", latency)):
         alone, whole = np.median(pairs, axis=0)
-        print(f"| {name} | {alone:.2f} ms | {whole:.2f} ms | {whole / alone:.2f} |")
+        row(name, f"{alone:.2f} ms", f"{whole:.2f} ms", f"{whole / alone:.2f}")
 
 
 def measure_recovery(folder: Path) -> None:
@@ -115,7 +103,7 @@ def measure_recovery(folder: Path) -> None:
     theirs = seconds("3dvolreg", "-cubic", "-prefix", "NULL", fifty, one_thread=True)
     killed = Daemon(folder / "model", folder)
     display, sender = killed.listen(), killed.send(RUNS[2], speed=40)
-    while not display.stdout.readline().startswith("1\t200\t"):
+    while not display.stdout.readline().startswith("1\t202\t"):
         pass
     for process in (killed.process, display, sender):
         process.kill()
@@ -123,5 +111,5 @@ def measure_recovery(folder: Path) -> None:
     start = time.perf_counter()
     with Daemon(folder / "model", folder) as daemon:
         ours = time.perf_counter() - start
-        volumes = daemon.last_run()["volumes"]
-    report(f"Resume at volume {volumes}", ours, "`3dvolreg`, 50 volumes", theirs, "s")
+        assert daemon.last_run()["volumes"] >= 200
+    report("Resume a run at volume 200", ours, "`3dvolreg`, 50 volumes", theirs, "s")

@@ -1,4 +1,4 @@
-"""Activation maps beside nilearn and against known truth. Start it with benchmarks/run."""
+"""Activation maps beside nilearn and against known truth."""
 
 import shutil
 import subprocess
@@ -10,49 +10,33 @@ import numpy as np
 
 import activation
 import images
-from measuring import RUNS, usage
+from measuring import RUNS, report, usage
 from program import PROGRAM, SOURCE, events_of, run
+from tables import header, row
 
 KERNELS = "linear parabolic gaussian inverse bounded-linear square tanh mixed-tanh".split()
 
 
 def nilearn(bold: Path, mask: Path, motion: object, contrast: str) -> tuple[Any, float]:
     output = bold.with_name("nilearn.nii")
-    words = [
-        sys.executable,
-        SOURCE / "benchmarks/nilearn_glm.py",
-        bold,
-        mask,
-        motion,
-        output,
-        contrast,
-    ]
+    script = SOURCE / "benchmarks/nilearn_glm.py"
+    words = [sys.executable, script, bold, mask, motion, output, contrast]
     printed = subprocess.run(list(map(str, words)), check=True, capture_output=True).stdout
     return images.load(output)[0], float(printed.split()[-1])
 
 
 def compare_glm(folder: Path) -> None:
-    print("\n| Run | `--plain-ar1` | Default | Peak z | False positives |\n" + "|---" * 5 + "|")
+    header("Run", "Correlation and slope, `--plain-ar1`", "By default", "Peak z", "False positives")
     rng, noises = np.random.default_rng(0), activation.real_noise(RUNS, folder)
     bold, null = folder / "run_bold.nii", folder / "null_bold.nii"
+    output = ("-o", folder / "z.nii", "--force")
     for number, source in enumerate(RUNS, 1):
         voxels, affine, motion = activation.realign(source, folder)
         inside = images.brain_of(voxels[..., 5])
         mask = images.save(folder / "mask.nii", inside.astype("u1"), affine)
         images.save(bold, voxels, affine)
         shutil.copy(events_of(source), events_of(bold))
-        same = (
-            "--realigned",
-            "--mask",
-            mask,
-            "--fwhm-mm",
-            5,
-            "--censor-mm",
-            "inf",
-            "-o",
-            folder / "z.nii",
-            "--force",
-        )
+        same = ("--realigned", "--mask", mask, "--fwhm-mm", 5, "--censor-mm", "inf", *output)
         words = ("map", bold, "--motion", motion, "--contrast", activation.OBJECTS, *same)
         theirs = nilearn(bold, mask, motion, activation.OBJECTS)[0][inside]
         cells = []
@@ -72,22 +56,16 @@ def compare_glm(folder: Path) -> None:
             both = images.load(folder / "z.nii")[0], nilearn(null, mask, "", "a - b")[0]
             rates.append([100 * np.mean(np.abs(z[inside]) > 1.96) for z in both])
         rate = np.mean(rates, axis=0)
-        print(
-            f"| {number} | {cells[0]} | {cells[1]} "
-            f"| {ours.max():.1f} ({theirs.max():.1f}) | {rate[0]:.1f}% ({rate[1]:.1f}%) |",
-            flush=True,
-        )
+        peaks = f"{ours.max():.1f} ({theirs.max():.1f})"
+        row(number, *cells, peaks, f"{rate[0]:.1f}% ({rate[1]:.1f}%)")
 
     theirs_s = min(nilearn(bold, mask, motion, activation.OBJECTS)[1] for _ in range(3))
-    print(f"\nnilearn, without its start-up: {theirs_s:.2f} s\n")
-    print("| Method | Time | Of nilearn's | Peak memory |\n" + "|---" * 4 + "|")
+    header("`--method`", "Time", "Peak memory")
     for method in (*activation.METHODS, ("kcca", "--kernel", "mixed-tanh")):
         seconds, peak_mb = min(usage(PROGRAM, *words, "--method", *method) for _ in range(3))
-        print(
-            f"| {' '.join(method)} | {seconds:.2f} s "
-            f"| {seconds / theirs_s:.2f} | {peak_mb:.0f} MB |",
-            flush=True,
-        )
+        row(f"`{' '.join(method)}`", f"{seconds:.2f} s", f"{peak_mb:.0f} MB")
+        if method == ("glm",):
+            report("GLM map of a run, both cores", seconds, "nilearn", theirs_s, "s")
 
 
 def cases(folder: Path, kind: str) -> Any:
@@ -108,29 +86,22 @@ def cases(folder: Path, kind: str) -> Any:
 
 
 def compare_methods(folder: Path) -> None:
-    rows = [
-        ("correlation",),
-        ("glm",),
-        ("cca",),
-        ("cca", "--constrained"),
-        ("kcca",),
-        ("kcca", "--gamma", "0.1"),
-        ("kcca", "--gamma", "10"),
-    ]
+    methods = ["glm", "cca", "cca --constrained", "kcca", "kcca --gamma 0.1", "kcca --gamma 10"]
+    lines = {f"`{method}`": [method] for method in methods}
     for kernel in KERNELS:
-        for way in ("derivative", "pseudo-inverse")[: 1 if kernel == "linear" else 2]:
-            rows.append(("kcca", "--kernel", kernel, "--reconstruction", way, "--draws", "40"))
-    columns = [
-        np.mean(
-            [
-                [activation.area(*case, "--method", *row) for row in rows]
-                for case in cases(folder, kind)
-            ],
-            axis=0,
-        )
-        for kind in ("plain", "networks", "decnef")
-    ]
-    print("\n| Method | AR(1) | With networks | decnef residuals |\n" + "|---" * 4 + "|")
-    for i, row in enumerate(rows):
-        cells = [f"{areas[i]:.3f} ({100 * (areas[i] / areas[0] - 1):+.0f}%)" for areas in columns]
-        print(f"| {' '.join(row)} | {' | '.join(cells)} |")
+        ways = ("derivative", "pseudo-inverse")[: 1 if kernel == "linear" else 2]
+        tuned = f"kcca --kernel {kernel} --draws 40 --reconstruction "
+        lines[f"Tuned `{kernel}`"] = [tuned + way for way in ways]
+    every = ["correlation", *(method for line in lines.values() for method in line)]
+    columns = []
+    for kind in ("plain", "networks", "decnef"):
+        areas = [
+            [activation.area(*case, "--method", *method.split()) for method in every]
+            for case in cases(folder, kind)
+        ]
+        columns.append(dict(zip(every, np.mean(areas, axis=0))))
+    header("Method", "AR(1) noise", "With 20 slow networks", "decnef residuals")
+    row("`correlation`", *(f"{area['correlation']:.3f}" for area in columns))
+    for title, line in lines.items():
+        gains = ([area[one] / area["correlation"] - 1 for one in line] for area in columns)
+        row(title, *(", ".join(f"{gain:+.0%}" for gain in cell) for cell in gains))

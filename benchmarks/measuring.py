@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -11,8 +12,13 @@ from program import DATA, PROGRAM
 
 RUNS = sorted(DATA.glob("decnef/*_bold.nii.gz"))
 VOLUMES = 209
+HAXBY = [
+    *sorted(DATA.glob("haxby/*_bold.nii*")),
+    *("--mask", DATA / "haxby/mask.nii.gz", "--label-delay", 0),
+]
 ONE_CORE = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"}
+BESIDE_PEERS: list[tuple[str, ...]] = []
 
 
 def seconds(*words: object, one_thread: bool = False) -> float:
@@ -40,7 +46,12 @@ def pipeline(*words: object) -> dict[str, float]:
 
 
 def report(work: str, ours: float, peer: str, theirs: float, unit: str) -> None:
-    print(
-        f"| {work} | {ours:.3g} {unit} | {peer} | {theirs:.3g} {unit} | {theirs / ours:.1f} |",
-        flush=True,
-    )
+    """For the one table of all parts, which comes last."""
+    ratio = float(f"{theirs / ours:.2g}")
+    BESIDE_PEERS.append((work, f"{ours:.3g} {unit}", peer, f"{theirs:.3g} {unit}", f"{ratio:g}"))
+
+
+def opennft_export(folder: Path) -> Path:
+    with tarfile.open(DATA / "opennft/dicom.tar.xz") as archive:
+        archive.extractall(folder)
+    return folder / "dicom"

@@ -15,6 +15,7 @@ from browser import Page, until
 from measuring import RUNS
 from program import PROGRAM, Daemon, finish, run
 from studies import Head, blocks
+from tables import header, row
 
 WATCH_FRAMES = """
 window.gaps = [];
@@ -61,9 +62,9 @@ def latencies_ms(folder: Path, count: int) -> Any:
 def measure_displays(folder: Path) -> None:
     run("train", *RUNS[:2], "-o", folder / "model")
     rounds = [[latencies_ms(folder, count) for count in (1, 50)] for _ in range(3)]
-    print("\n| Displays | Median | p99 |\n" + "|---" * 3 + "|")
+    header("Displays", "Median", "p99")
     for count, found in zip((1, 50), zip(*rounds)):
-        print(f"| {count} | {np.median(found):.2f} ms | {np.percentile(found, 99):.2f} ms |")
+        row(count, f"{np.median(found):.1f} ms", f"{np.percentile(found, 99):.1f} ms")
 
 
 def measure_dashboard(folder: Path) -> None:
@@ -77,10 +78,10 @@ def measure_dashboard(folder: Path) -> None:
         finish(daemon.send(images.save(folder / "run.nii", voxels, head.affine), speed=60))
         until(lambda: page.run("return gaps.at(-1)[0]") == 2000)
         volumes, gaps = np.array(page.run("return gaps")).T
-    print("\n| Dashboard at volumes | Frames a second | Longest frame |\n" + "|---" * 3 + "|")
+    header("Dashboard at volumes", "Frames a second", "Longest frame")
     for first in (50, 1750):
         part = gaps[(first <= volumes) & (volumes < first + 250)]
-        print(f"| {first} to {first + 250} | {1000 / part.mean():.0f} | {part.max():.0f} ms |")
+        row(f"{first} to {first + 250}", f"{1000 / part.mean():.0f}", f"{part.max():.0f} ms")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import images
 from measuring import RUNS
 from program import Daemon, finish, rows, run
 from studies import Head, blocks, column
+from tables import header, row
 
 RUN_COUNT, RUN_VOLUMES, VOLUMES_A_SECOND = 100, 500, 500
 
@@ -23,7 +24,7 @@ def play(daemon: Any, bold: Path, session: str, speed: float, protocol: str) -> 
     sender = daemon.send(bold, "--session", session, speed=speed)
     table = rows(finish(display)[0])
     finish(sender)
-    assert len(table) == RUN_VOLUMES and sum(row["status"] == "ok" for row in table) > 450
+    assert len(table) == RUN_VOLUMES and sum(one["status"] == "ok" for one in table) > 450
     # The first volumes wait for the alignment.
     median, p99 = (float(np.percentile(column(table, "latency_ms")[100:], q)) for q in (50, 99))
     now = daemon.metrics()
@@ -45,7 +46,7 @@ def soak(title: str, daemon: Any, bold: Path, scanners: int = 1, protocol: str =
         ", ".join(f"{value:.{digits}f}" for value in values)
         for values, digits in zip(fifths, (1, 1, 0, 0, 0))
     ]
-    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    row(title, *cells)
 
 
 def soak_model(folder: Path, scanners: int) -> None:
@@ -72,8 +73,7 @@ def soak_study(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    print("\n| Soak | Median, ms | p99, ms | Memory, MB | Open files | Threads |")
-    print("|---" * 6 + "|")
+    header("Soak", "Median, ms", "p99, ms", "Memory, MB", "Open files", "Threads")
     for scanner_count in (1, 4):
         with tempfile.TemporaryDirectory() as scratch:
             soak_model(Path(scratch), scanner_count)

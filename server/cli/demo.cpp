@@ -81,9 +81,7 @@ void run(const Arguments& arguments) {
   log::info("3. Starting the daemon, and streaming a run of the second day, with the head moved.");
   ChildProcess daemon({own_program(), "serve", "--model", model, "--grpc", "127.0.0.1:0",
                        "--data-dir", folder / "sessions"});
-  const auto ready = daemon.read_line();
-  if (!ready) throw Error("the daemon did not start; its message is above.");
-  const client::Endpoint endpoint{.address = ready->substr(ready->find(' ') + 1),
+  const client::Endpoint endpoint{.address = address_from(daemon),
                                   .reconnect_timeout = std::chrono::seconds(1)};
   const LabelledRuns today = label_runs({open_run(files[2])}, {});
   client::Subscription subscription(endpoint);

@@ -4,7 +4,6 @@
 
 #include <unistd.h>
 
-#include "base/child_process.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/stop_signal.hpp"
@@ -30,12 +29,6 @@ protocols.feedback = { first = [{ rest = 14 }], blocks = [{ imagine = 16, rest =
 protocols.localiser = { blocks = [{ rest = 8, faces = 12 }, { rest = 8, places = 12 }], repeat = 4 }
 )";
 
-std::string address_from(ChildProcess& daemon) {
-  const auto line = daemon.read_line();
-  if (!line) throw Error("the daemon did not start; its message is above.");
-  return line->substr(line->find(' ') + 1);
-}
-
 /// Plays each run that waits for its scan. `scans` has one for each of the study's protocols.
 void play_waiting_run(const client::Endpoint& endpoint, const v1::Study& study,
                       const std::vector<Path>& scans, double speed) {
@@ -60,6 +53,12 @@ void play_waiting_run(const client::Endpoint& endpoint, const v1::Study& study,
 }
 
 }  // namespace
+
+std::string address_from(ChildProcess& daemon) {
+  const auto line = daemon.read_line();
+  if (!line) throw Error("the daemon did not start; its message is above.");
+  return line->substr(line->find(' ') + 1);
+}
 
 void show_study(const Path& folder, const Path& model, double speed) {
   const Path file = model.parent_path() / "study.toml";

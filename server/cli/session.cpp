@@ -126,7 +126,7 @@ void add_session(Command program) {
                                          "Compute a session again from its record, and compare. "
                                          "Given a session's folder, it needs no daemon."),
                       replay, /*is_positional=*/true);
-  declare_for_session(session.subcommand("close", "End a session, and abort its run."), close,
+  declare_for_session(session.subcommand("close", "End a session. A run that is not over is aborted."), close,
                       /*is_positional=*/true);
 }
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from displays import begin, operator_state, recorded, slow_marker_run
+from browser import operator_state
+from displays import begin, recorded, slow_marker_run
 from mortal import Mortal
 from program import PROGRAM, Daemon, finish, generated_messages, rows, run, run_json, start
 from raw_client import END, Client

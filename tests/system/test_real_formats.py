@@ -10,7 +10,7 @@ import pydicom
 import pytest
 
 from exports import assert_same_scan, converted, edited, files_in_order, recorded_runs
-from program import DATA, Daemon, failure, finish, start
+from program import DATA, Daemon, failure, finish, rows, run, start
 from waiting import until
 
 CASES = sorted(path.name for path in DATA.glob("scanner/*/")) or ["none"]
