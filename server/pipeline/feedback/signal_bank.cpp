@@ -12,6 +12,16 @@ double decoded_value(const Signal& signal, const Measurement& decoded) {
                                                    : decoded.decisions)[signal.label];
 }
 
+/// What the tracker alone says of a volume.
+Reading blank_reading(const Tracking& tracking, const RunPlan& plan) {
+  return {.measurement = Measurement::of(tracking),
+          .is_high_motion = tracking.motion
+                                ? tracking.framewise_displacement_mm > plan.settings.motion_limit_mm
+                                : tracking.status == Status::recovering,
+          .signals = std::vector<std::optional<double>>(plan.signals.size()),
+          .region_means = std::vector<std::optional<double>>(plan.sources.size())};
+}
+
 }  // namespace
 
 SignalBank::SignalBank(const RunPlan& plan, std::vector<Probe> probes, double repetition_time_s)
@@ -30,12 +40,6 @@ void SignalBank::forget() {
 }
 
 Reading SignalBank::read(const Tracking& tracking) {
-  const Reading blank{.measurement = Measurement::of(tracking),
-                      .is_high_motion = tracking.motion ? tracking.framewise_displacement_mm >
-                                                              plan_->settings.motion_limit_mm
-                                                        : tracking.status == Status::recovering,
-                      .signals = std::vector<std::optional<double>>(plan_->signals.size()),
-                      .region_means = std::vector<std::optional<double>>(probes_.size())};
   std::vector<Alignment> alignments;
   if (tracking.alignment) ruling_ = tracking.alignment;
   if (ruling_ && tracking.latest && (std::exchange(must_adopt_, false) || tracking.alignment)) {
@@ -43,7 +47,7 @@ Reading SignalBank::read(const Tracking& tracking) {
     for (Probe& probe : probes_) alignments.push_back(probe.adopt(*ruling_, *tracking.latest));
   }
 
-  Reading reading = blank;
+  Reading reading = blank_reading(tracking, *plan_);
   if (const auto refused = std::ranges::find_if(
           probes_, [](const Probe& probe) { return probe.refusal().has_value(); });
       refused != probes_.end()) {
@@ -51,14 +55,15 @@ Reading SignalBank::read(const Tracking& tracking) {
     reading.measurement.refusal = refused->refusal();
   } else {
     for (const Placement& placement : tracking.placements) {
-      reading = blank;
+      // A ruling's earlier volumes only teach; the reading is that of the last.
+      if (&placement != &tracking.placements.front()) reading = blank_reading(tracking, *plan_);
       const Status status = measure(placement, reading);
       if (tracking.status == Status::ok) reading.measurement.status = status;
     }
   }
   if (tracking.status == Status::recovering) {
     const bool is_rest = reading.is_rest;
-    reading = blank;
+    reading = blank_reading(tracking, *plan_);
     reading.is_rest = is_rest;
   }
   reading.alignments = std::move(alignments);
@@ -101,6 +106,7 @@ void SignalBank::compute_signals(const std::vector<Eigen::ArrayXd>& projections,
                                  Reading& reading) {
   // Percent change for a region, and decisions for a model; nothing without a baseline.
   std::vector<std::optional<Measurement>> changes(probes_.size());
+  // Backwards, so that the measurement keeps the first model's decisions.
   for (std::size_t i = probes_.size(); i-- > 0;) {
     if (memory_.baselines[i].learned_s() + 1e-6 < plan_->settings.baseline_s) continue;
     const Eigen::ArrayXd level = memory_.baselines[i].at(time_s);
