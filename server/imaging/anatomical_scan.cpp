@@ -11,7 +11,7 @@ namespace {
 
 Brain whole_head(Image t1) {
   constexpr double kSpacingMm = 2;
-  t1.array() = t1.array().isFinite().select(t1.array().max(0), 0);
+  t1 = non_negative(std::move(t1));
   const Image image =
       resample(Blur::gaussian(t1.grid, 0.8, Blur::Edge::repeat)(t1), t1.grid.coarsened(kSpacingMm))
           .image;

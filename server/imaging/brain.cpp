@@ -30,9 +30,8 @@ Image shaded_brain_mask(const Image& scan) {
 Brain Brain::of(const Image& scan) {
   constexpr double kLargestBrainL = 2.3;
   constexpr float kLeastShareWithBackground = 0.6F;
-  Brain brain{.image = scan, .mask = Image(scan.grid), .known = Image(scan.grid, 1)};
+  Brain brain{.image = non_negative(scan), .mask = Image(scan.grid), .known = Image(scan.grid, 1)};
   auto values = brain.image.array();
-  values = values.isFinite().select(values.max(0), 0);
   brain.mask.array() = (values > 0).cast<float>();
   // Among noise, exact zeros were never acquired. Without noise, they are the background.
   const bool has_background = brain.mask.array().mean() > kLeastShareWithBackground;

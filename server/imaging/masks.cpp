@@ -88,6 +88,18 @@ Image indicator(const Grid& grid, const VoxelList& voxels) {
   return image;
 }
 
+VoxelList thinned(VoxelList voxels, std::size_t count) {
+  const std::size_t kept = std::min(voxels.size(), count);
+  for (std::size_t i = 0; i < kept; ++i) voxels[i] = voxels[i * voxels.size() / kept];
+  voxels.resize(kept);
+  return voxels;
+}
+
+Image non_negative(Image image) {
+  image.array() = image.array().isFinite().select(image.array().max(0), 0);
+  return image;
+}
+
 float median(std::vector<float> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

@@ -15,6 +15,12 @@ Image indicator(const Grid& grid, const VoxelList& voxels);
 
 VoxelList voxels_above(const Image& image, float threshold);
 
+/// At most `count` of the voxels, evenly spread over the list.
+VoxelList thinned(VoxelList voxels, std::size_t count);
+
+/// With 0 for every value that is negative or not finite.
+Image non_negative(Image image);
+
 /// The face-connected parts of a binary image. Their voxels are in no order.
 std::vector<VoxelList> connected_parts(Image region);
 

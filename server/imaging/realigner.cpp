@@ -45,10 +45,7 @@ VoxelList steepest_voxels(const Image& reference, const Image& blurred) {
   VoxelList voxels(steep);
   for (std::size_t i = 0; i < steep; ++i) voxels[i] = ranked[i].second;
   std::ranges::sort(voxels);
-  const std::size_t kept = std::min(steep, kMaxPoints);
-  for (std::size_t i = 0; i < kept; ++i) voxels[i] = voxels[i * steep / kept];
-  voxels.resize(kept);
-  return voxels;
+  return thinned(std::move(voxels), kMaxPoints);
 }
 
 }  // namespace
@@ -89,8 +86,8 @@ Realigner::Realigner(const Image& reference) : steps_(reference.grid) {
 
 Realignment Realigner::align(const Image& volume, const Realignment& start) {
   prepare(volume);
-  const std::span residuals(residuals_.data(), points_.size());
-  const std::span inside(inside_.data(), points_.size());
+  const std::span<float> residuals = span_of(residuals_);
+  const std::span<float> inside = span_of(inside_);
   Realignment fit = start;
   fit.converged = false;
   for (int iteration = 0; iteration < kMaxIterations && !fit.converged; ++iteration) {

@@ -40,7 +40,7 @@ Eigen::ArrayXf values_at(const Points& points, const Image& image) {
 
 /// From 0 to 1, with coil shading halved so that the middle of the brain shows.
 Eigen::ArrayXf greys_at(const Points& points, Image image) {
-  image.array() = image.array().isFinite().select(image.array().max(0), 0);
+  image = non_negative(std::move(image));
   const VoxelList head = voxels_above(image, image.array().mean());
   if (head.empty()) return Eigen::ArrayXf::Zero(points.matrix().rows());
   const float usual = image.array()(head).mean();

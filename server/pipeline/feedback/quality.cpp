@@ -11,10 +11,7 @@ constexpr int kFewestVolumes = 10;
 Points sample_of(const Image& reference) {
   VoxelList voxels = brain_mask(reference);
   if (voxels.empty()) voxels = voxels_above(reference, reference.array().mean());
-  const std::size_t kept = std::min(voxels.size(), kSampledVoxels);
-  for (std::size_t i = 0; i < kept; ++i) voxels[i] = voxels[i * voxels.size() / kept];
-  voxels.resize(kept);
-  return {reference.grid, voxels};
+  return {reference.grid, thinned(std::move(voxels), kSampledVoxels)};
 }
 
 }  // namespace
