@@ -4,7 +4,7 @@
 
 #include "imaging/masks.hpp"
 #include "imaging/smoothing.hpp"
-#include "render/picture.hpp"
+#include "render/pixels.hpp"
 #include "render/png.hpp"
 
 namespace boldloop {
@@ -59,10 +59,8 @@ std::string alignment_picture(const Brain& standard, const Image& scan, const Im
   const Eigen::ArrayX<bool> brain = values_at(points, standard.mask) > 0.5F;
   const Eigen::ArrayXf trusted = values_at(carried, known);
   std::vector<std::uint8_t> rgb;
-  const auto add = [&](const Eigen::Array3f& colour) {
-    for (const float channel : colour) rgb.push_back(static_cast<std::uint8_t>(255 * channel));
-  };
-  for (const float grey : greys_at(points, standard.image)) add(Eigen::Array3f::Constant(grey));
+  for (const float grey : greys_at(points, standard.image))
+    add_pixel(Eigen::Array3f::Constant(grey), rgb);
   const Eigen::ArrayXf greys = greys_at(carried, scan);
   for (Eigen::Index i = 0; i < greys.size(); ++i) {
     const bool edge = i > kWidth && (brain[i] != brain[i - 1] || brain[i] != brain[i - kWidth]);
@@ -71,7 +69,7 @@ std::string alignment_picture(const Brain& standard, const Image& scan, const Im
     if (const auto pixel = static_cast<int>(i);
         pixel % kWidth >= kSide && is_side_mark(pixel % kSide, pixel / kWidth))
       colour.setOnes();
-    add(edge ? Eigen::Array3f(1, 0.55F, 0) : colour);
+    add_pixel(edge ? Eigen::Array3f(1, 0.55F, 0) : colour, rgb);
   }
   return encode_png(rgb, kWidth);
 }
@@ -106,7 +104,7 @@ std::string slices_picture(const Image& volume, const Image& overlay, const Affi
         pixel % (3 * kPixels) >= kPixels && is_side_mark(pixel % kPixels, pixel / (3 * kPixels));
     const Eigen::Array3f colour =
         is_mark ? Eigen::Array3f::Ones() : tinted(0.85F * greys[pixel], weights[pixel]);
-    for (const float channel : colour) rgb.push_back(static_cast<std::uint8_t>(255 * channel));
+    add_pixel(colour, rgb);
   }
   return encode_png(rgb, 3 * kPixels);
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "imaging/sampling.hpp"
+#include "render/pixels.hpp"
 #include "render/png.hpp"
 
 namespace boldloop {
@@ -58,7 +59,7 @@ std::string montage(const Grid& grid, const std::vector<int>& slices, std::size_
           pixel = paint(column % width + (height - 1 - y) * grid.stride(1) +
                         slices[place] * grid.stride(2));
         if (is_side_mark(column, y)) pixel.setOnes();
-        for (const float channel : pixel) rgb.push_back(static_cast<std::uint8_t>(255 * channel));
+        add_pixel(pixel, rgb);
       }
     }
   }
@@ -104,13 +105,6 @@ Image number_places(const Grid& grid, const std::vector<int>& slices,
 }
 
 }  // namespace
-
-Eigen::Array3f tinted(float grey, float weight) {
-  const float strength = std::min(std::abs(weight), 1.0F);
-  const float opacity = std::min(3 * strength, 1.0F);
-  const Eigen::Array3f warm(1, 0.8F * strength, 0);
-  return (1 - opacity) * grey + opacity * (weight > 0 ? warm : Eigen::Array3f(warm.reverse()));
-}
 
 std::string overlay_picture(const Image& anatomy, const Image& overlay) {
   const Grid grid = upright(anatomy.grid, 2);

@@ -6,9 +6,6 @@
 
 namespace boldloop {
 
-/// A grey from 0 to 1 under a weight from -1 to 1. Positive is warm, negative cool.
-Eigen::Array3f tinted(float grey, float weight);
-
 /// A PNG, as a data URL, of up to eight axial slices of `overlay` on `anatomy`: those with the most
 /// weight, from below upwards, with the person's left on the left. Positive is warm, negative cool.
 std::string overlay_picture(const Image& anatomy, const Image& overlay);
