@@ -1,7 +1,6 @@
 #include "scanner/file_gate.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <sys/stat.h>
 
@@ -34,14 +33,11 @@ std::vector<std::int64_t> stamp_of(const Path& leading) {
 
 /// If a pair is being overwritten, one half is still the last run's.
 bool has_halves_of_different_age(const Path& leading) {
-  std::vector<double> changed_s;
-  for (const Path& path : files_of(leading)) {
-    struct stat status{};
-    ::stat(path.c_str(), &status);
-    changed_s.push_back(static_cast<double>(status.st_ctim.tv_sec) +
-                        1e-9 * static_cast<double>(status.st_ctim.tv_nsec));
-  }
-  return std::abs(changed_s.front() - changed_s.back()) > 0.5;
+  const std::vector<Path> files = files_of(leading);
+  if (files.size() == 1) return false;
+  const std::chrono::nanoseconds apart(changed_unix_ns(files.front()) -
+                                       changed_unix_ns(files.back()));
+  return std::chrono::abs(apart) > milliseconds(500);
 }
 
 bool is_blank(const ScannerFile& file) {

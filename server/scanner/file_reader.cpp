@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <ratio>
+
+#include <sys/stat.h>
 
 #include "base/text.hpp"
 #include "scanner/dicom/reader.hpp"
@@ -77,6 +80,13 @@ std::vector<Path> files_of(const Path& leading) {
     if (leading.extension() == own) return {leading, Path(leading).replace_extension(partner)};
   }
   return {leading};
+}
+
+std::int64_t changed_unix_ns(const Path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0
+             ? status.st_ctim.tv_sec * std::nano::den + status.st_ctim.tv_nsec
+             : 0;
 }
 
 bool has_temporary_name(const Path& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "base/files.hpp"
@@ -17,6 +18,9 @@ bool is_vendor_file(const Path& path);
 Path leading_file(const Path& path);
 /// `leading`, and its partner if it has one.
 std::vector<Path> files_of(const Path& leading);
+
+/// Of its inode, which a copy that keeps the file's time changes too; 0 if it is not there.
+std::int64_t changed_unix_ns(const Path& file);
 
 /// Names that copying programs use until a file is whole.
 bool has_temporary_name(const Path& path);

@@ -7,6 +7,8 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "scanner/file_reader.hpp"
+
 namespace boldloop {
 namespace {
 
@@ -19,14 +21,6 @@ bool is_folder(const Path& parent, const dirent& entry) {
   std::error_code ignored;
   return std::filesystem::is_directory(
       std::filesystem::symlink_status(parent / entry.d_name, ignored));
-}
-
-/// Of its inode, which a copy that keeps the file's time changes too.
-std::int64_t changed_unix_ns(const Path& file) {
-  struct stat status{};
-  return ::stat(file.c_str(), &status) == 0
-             ? status.st_ctim.tv_sec * std::nano::den + status.st_ctim.tv_nsec
-             : 0;
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "scanner/parrec.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numbers>
 #include <sstream>
@@ -39,8 +38,6 @@ enum Column : std::uint8_t {
 
 constexpr int kMagnitude = 0;
 constexpr int kXtcMagnitude = 16;
-
-int count_of(double number) { return static_cast<int>(std::clamp(number, 0.0, 1e9)); }
 
 /// Up to the first word that is no number.
 Row numbers_in(const std::string& text) {
@@ -146,9 +143,8 @@ Slice slice_of(const Row& row, const Vec3& centre, std::string_view rec) {
 Series series_of(const Par& par, bool dump, const std::string& folder, const std::string& name) {
   constexpr double kShortestInMs = 20;  // XTC writes seconds under the label for milliseconds.
   const double tr = par.numbers("Repetition time")[0];
-  const std::string examined = par.text("Examination date");
   Series series{.key = hash_hex(dump ? folder : fmt::format("{}/{}", folder, name)),
-                .study = examined.empty() ? "" : hash_hex(examined).substr(0, 16),
+                .study = study_token(par.text("Examination date")),
                 .repetition_time_s = dump && tr < kShortestInMs ? tr : tr / 1000,
                 .slices_per_volume = count_of(par.numbers("Max. number of slices")[0])};
   if (dump) return series;

@@ -1,8 +1,17 @@
 #include "scanner/scanner_file.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/hash.hpp"
+
 namespace boldloop {
+
+int count_of(double number) { return static_cast<int>(std::clamp(number, 0.0, 1e9)); }
+
+std::string study_token(std::string_view identity) {
+  return identity.empty() ? "" : hash_hex(identity).substr(0, 16);
+}
 
 Grid slice_grid(int columns, int rows, const Vec3& first_pixel, const Vec3& column_step,
                 const Vec3& row_step, const Vec3& slice_step) {

@@ -61,6 +61,12 @@ struct ScannerFile {
   std::size_t zero_tail_bytes = 0;
 };
 
+/// A header's number as a count: without its fraction, and clamped to 0 to a billion.
+int count_of(double number);
+
+/// Series::study, from whatever names the study in a header; empty if that is.
+std::string study_token(std::string_view identity);
+
 /// A slice's grid from DICOM's terms: LPS millimetres, and the steps to the next column, row and
 /// slice. Throws Unusable if it is no valid grid.
 Grid slice_grid(int columns, int rows, const Vec3& first_pixel, const Vec3& column_step,

@@ -102,7 +102,7 @@ Series series_of(const Item& file, const SiemensProtocol& protocol) {
   Series series{.number = file.count(kSeriesNumber),
                 .echoes = std::clamp(file.count(kGeEchoes), 1, 32)};
   const std::string study = file.text(kStudyUid);
-  series.study = study.empty() ? "" : hash_hex(study).substr(0, 16);
+  series.study = study_token(study);
   std::string identity = file.text(kSeriesUid);
   // XA's interoperability export gives volume v of series s a new UID, and the number 1000 s + v.
   if (file.has_word(kImageType, "MFSPLIT")) {

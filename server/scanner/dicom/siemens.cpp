@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "scanner/scanner_file.hpp"
 
 namespace boldloop::dicom {
 namespace {
@@ -82,8 +83,7 @@ int SiemensProtocol::count(std::string_view name) const {
     const std::string_view rest = text_.substr(at + line_start.size(), 100);
     const std::string line = trimmed(rest.substr(0, rest.find('\n')));
     if (!line.starts_with('=')) continue;
-    return static_cast<int>(
-        std::clamp(parse_number(trimmed(line.substr(1))).value_or(0), 0.0, 1e9));
+    return count_of(parse_number(trimmed(line.substr(1))).value_or(0));
   }
   return 0;
 }

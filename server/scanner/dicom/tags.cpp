@@ -13,6 +13,7 @@
 #include <dcmtk/dcmjpls/djdecode.h>
 
 #include "base/text.hpp"
+#include "scanner/scanner_file.hpp"
 
 namespace boldloop::dicom {
 namespace {
@@ -99,9 +100,7 @@ std::optional<double> Item::number(Tag tag) const {
   return all.empty() ? std::nullopt : std::optional(all.front());
 }
 
-int Item::count(Tag tag, int fallback) const {
-  return static_cast<int>(std::clamp(number(tag).value_or(fallback), 0.0, 1e9));
-}
+int Item::count(Tag tag, int fallback) const { return count_of(number(tag).value_or(fallback)); }
 
 std::string_view Item::bytes(Tag tag) const {
   DcmElement* element = find(item_, tag);
