@@ -25,8 +25,14 @@ File open_file(const Path& path, const char* mode) {
 }
 
 void require_file(const Path& path) {
-  if (!fs::exists(path)) throw Error("{}: no such file. Check the path.", path.string());
-  if (!fs::is_regular_file(path)) {
+  std::error_code failure;
+  const fs::file_status status = fs::status(path, failure);
+  if (!fs::status_known(status)) {
+    throw Error("{}: cannot open it: {}. Check the path, and the permissions of its folders.",
+                path.string(), failure.message());
+  }
+  if (!fs::exists(status)) throw Error("{}: no such file. Check the path.", path.string());
+  if (!fs::is_regular_file(status)) {
     throw Error("{}: not a regular file. Give the path of the file itself.", path.string());
   }
 }

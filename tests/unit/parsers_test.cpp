@@ -30,6 +30,14 @@ TEST_CASE("each parser takes its sample and answers any damage to it with an err
   }
 }
 
+TEST_CASE("a path that cannot be followed is refused with a remedy") {
+  const TemporaryFolder folder;
+  std::filesystem::create_symlink("loop", folder / "loop");
+  CHECK_THAT(error_of([&] { require_file(folder / "loop"); }), says("loop: cannot open it"));
+  CHECK_THAT(error_of([&] { require_file(folder / "none"); }), says("none: no such file"));
+  CHECK_THAT(error_of([&] { require_file(folder.path()); }), says("not a regular file"));
+}
+
 TEST_CASE("what the fuzzer found is refused") {
   const log::Silence silence;
   for (const Path& path :
