@@ -19,7 +19,11 @@ void wait_for_key(char key) {
   char typed = 0;
   while (typed != key && ::read(STDIN_FILENO, &typed, 1) == 1) continue;
   if (is_terminal) ::tcsetattr(STDIN_FILENO, TCSANOW, &usual);
-  if (typed != key) throw Error("standard input ended before the key {:?} came.", key);
+  if (typed != key)
+    throw Error(
+        "standard input ended before the key {:?} came. Run it in the terminal that the key is "
+        "typed into.",
+        key);
 }
 
 }  // namespace boldloop

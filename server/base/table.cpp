@@ -132,8 +132,10 @@ Table Table::read_column(const Path& path, const std::string& name) {
   table.columns_ = {name};
   for (Row& row : split(read_text(path), '\t').rows) {
     if (row.cells.front().starts_with('#')) continue;
-    if (row.cells.size() > 1)
-      throw Error("{}, line {}: it must have one column.", table.name_, row.line);
+    if (row.cells.size() > 1) {
+      throw Error("{}, line {}: it must have one column, not {}. Give one value on each line.",
+                  table.name_, row.line, row.cells.size());
+    }
     table.rows_.push_back(std::move(row));
   }
   table.find_decimal_mark(table.columns_);

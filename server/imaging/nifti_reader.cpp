@@ -21,7 +21,7 @@ using LibraryHeader = std::unique_ptr<nifti_image, decltype(&nifti_image_free)>;
 void complete_analyze(nifti_image& header) {
   nifti_analyze75 raw{};
   if (std::fread(&raw, sizeof raw, 1, open_file(header.fname, "rb").get()) != 1)
-    throw Error("its header is cut short.");
+    throw Error("its header is cut short. Copy or convert it again.");
   std::array<std::int16_t, 3> origin{};
   std::memcpy(origin.data(), raw.originator, sizeof origin);
   if (header.byteorder != nifti_short_order()) {
@@ -94,7 +94,8 @@ NiftiHeader summarise(const nifti_image& header) {
   }
   const std::int64_t volumes = header.ndim >= 4 ? header.nt : 1;
   if (volumes < 1 || volumes > kMaxVolumes) {
-    throw Error("it declares {} volumes, but the limit is 1 to {}.", volumes, kMaxVolumes);
+    throw Error("it declares {} volumes, but the limit is 1 to {}. Split or convert it again.",
+                volumes, kMaxVolumes);
   }
   double to_seconds = 0;
   if (header.time_units == NIFTI_UNITS_SEC) to_seconds = 1;

@@ -24,7 +24,10 @@ Warp read_field(const Path& path) {
   for (int axis = 0; axis < 3; ++axis) {
     shifts[axis] = reader.next().value_or(StoredVolume()).decode(header.grid);
     if (axis < 2 && !header.has_ras_vectors) shifts[axis].array() *= -1;
-    if (!shifts[axis].array().allFinite()) throw Error("{}: not all are numbers.", path.string());
+    if (!shifts[axis].array().allFinite()) {
+      throw Error("{}: some of its shifts are not numbers. Run the registration again.",
+                  path.string());
+    }
   }
   return Warp(Affine::Identity(), std::move(shifts));
 }
@@ -80,7 +83,8 @@ void check_ants_names(std::span<const Path> files) {
           file.string());
     }
     if (affine_seen && files.size() == 2 && name.find("Warp.nii") != std::string::npos) {
-      throw Error("{}: ANTs's Warp must be given before its GenericAffine.", file.string());
+      throw Error("{}: ANTs's Warp must be given before its GenericAffine. Swap the two.",
+                  file.string());
     }
     affine_seen = name.ends_with("GenericAffine.mat");
   }
@@ -97,7 +101,8 @@ Warp read_transforms(std::span<const Path> files, const Grid& grid) {
   }
   Warp warp = Warp::through(grid, points);
   if (!warp.shifts()[0].array().allFinite()) {
-    throw Error("{}: the transform flattens space, and cannot be used.", files.front().string());
+    throw Error("{}: the transform flattens space, and cannot be used. Run the registration again.",
+                files.front().string());
   }
   return warp;
 }

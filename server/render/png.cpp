@@ -16,7 +16,8 @@ std::string encode_png(const std::vector<std::uint8_t>& rgb, int width) {
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string png(size, '\0');
   if (png_image_write_to_memory(&image, png.data(), &size, 0, rgb.data(), 0, nullptr) == 0) {
-    throw Error("cannot draw a picture.");
+    throw Error("cannot draw a picture of {} x {} pixels: {}.", image.width, image.height,
+                std::data(image.message));
   }
   png.resize(size);
   return png;

@@ -99,7 +99,7 @@ Eigen::Matrix3d directions_of(const Row& row) {
       plane << 0, 0, 1, 0, -1, 0, 1, 0, 0;
       break;
     default:
-      throw Unusable("a PAR file without a slice orientation.");
+      throw Unusable("a PAR file without a slice orientation. Export it again.");
   }
   const Vec3 angles = Vec3(&row[kAngles]) * std::numbers::pi / 180;
   return Eigen::AngleAxisd(angles[2], Vec3::UnitZ()) * Eigen::AngleAxisd(angles[0], Vec3::UnitX()) *

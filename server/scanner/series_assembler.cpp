@@ -126,8 +126,7 @@ void SeriesAssembler::check_late(std::uint32_t count, const Slice& slice) {
   } else if (!std::exchange(out->second, {}).empty()) {
     alarms_.push_back(
         fmt::format("volume {} changed or gained a slice after it was decoded, so its value may be "
-                    "wrong. If the "
-                    "export sizes files before filling them, raise settle_s.",
+                    "wrong. If the export sizes files before filling them, raise settle_s.",
                     count - first_count_));
   }
 }

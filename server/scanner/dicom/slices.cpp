@@ -83,8 +83,9 @@ std::vector<Slice> siemens_mosaic(const Item& file, std::string_view pixels) {
   const int across = tiles_across(count);
   const Eigen::Array2i whole(file.count(kColumns), file.count(kRows));
   const Eigen::Array2i tile = whole / across;
-  if ((tile * across != whole).any())
-    throw Unusable("its mosaic does not divide into {} slices.", count);
+  if ((tile * across != whole).any()) {
+    throw Unusable("its mosaic does not divide into {} slices. Export the original images.", count);
+  }
   Slice first = place(file, describe_plainly(file), tile[0], tile[1], vector_at(normal, 0));
   // The stated position is that of the whole picture, centred on the first tile.
   first.grid.index_to_world.translate(Vec3(whole[0] - tile[0], whole[1] - tile[1], 0) / 2);
