@@ -52,8 +52,8 @@ constexpr std::array kKernels{
            }},
     Kernel{"mixed-tanh", 3,
            [](double g, double d, Parameters p) { return mixed_tanh(g, d, p[0], p[1], p[2]); },
-           [](Parameters shares) {  // Unrelated volumes lie at a distance of 2, where it must not
-                                    // saturate.
+           [](Parameters shares) {
+             // Unrelated volumes lie at a distance of 2, where it must not saturate.
              const double b1 = log_uniform(shares[0], 0.1, 10);
              const double b2 = b1 * (shares[1] - 0.5);
              return KernelParameters{b1, b2, 2 * shares[2] - 1 - 2 * b2};

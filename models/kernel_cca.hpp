@@ -2,10 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <random>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "models/matrix.hpp"
 

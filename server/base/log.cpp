@@ -36,10 +36,9 @@ std::string as_text(Level level, const Subject& subject, std::string_view messag
   if (!subject.session.empty())
     about = fmt::format("session {}{}{}", subject.session, about.empty() ? "" : ", run ", about);
   std::string line(message);
-  if (level == Level::alarm)
-    std::ranges::replace_if(
-        line, [](unsigned char c) { return std::iscntrl(c) != 0; },
-        ' ');  // A client may have written it.
+  if (level == Level::alarm) {  // A client may have written it.
+    std::ranges::replace_if(line, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  }
   if (subject.volume) about += fmt::format(", volume {}", *subject.volume);
   return fmt::format("{}{}{}{}{}", kPrefixes[static_cast<int>(level)], about,
                      about.empty() ? "" : ": ", level == Level::alarm ? "ALARM: " : "", line);

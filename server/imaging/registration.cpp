@@ -1,6 +1,6 @@
 #include "imaging/registration.hpp"
 
-#include <vector>
+#include <algorithm>
 
 #include "imaging/detail_match.hpp"
 #include "imaging/linear_search.hpp"

@@ -1,6 +1,5 @@
 #include "pipeline/acquisition_check.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 

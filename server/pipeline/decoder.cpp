@@ -1,6 +1,5 @@
 #include "pipeline/decoder.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>

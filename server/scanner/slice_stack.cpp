@@ -28,8 +28,8 @@ StackedVolume stack_slices(std::vector<Slice> slices) {
     placed.linear().col(2) =
         (slices.back().grid.index_to_world.translation() - placed.translation()) / (count - 1);
   for (double& entry : placed.matrix().reshaped()) {
-    const volatile auto narrowed =
-        static_cast<float>(entry);  // GCC 12 vectorises the rounding away.
+    // Without volatile, GCC 12 vectorises the rounding away.
+    const volatile auto narrowed = static_cast<float>(entry);
     entry = narrowed;
   }
   volume.grid.validate();

@@ -41,8 +41,8 @@ Feedback FeedbackMaker::next(double time_s, const Reading& reading) {
   const double cause_s = intermittent ? time_s - plan_->settings.delay_s : time_s;
   const auto block = schedule.block_at(cause_s);
   std::optional<Turn> finished;
-  if (turn_ && block != turn_->block)
-    finished = std::exchange(turn_, {});  // Its end was marked late.
+  // A turn is left open if the end of its block was marked late.
+  if (turn_ && block != turn_->block) finished = std::exchange(turn_, {});
   if (block && schedule.condition_of(block).role == Condition::Role::regulate) {
     add_to_turn(*block, reading);
     const bool is_last = !intermittent || schedule.block_at(cause_s + repetition_time_s_) != block;

@@ -1,8 +1,8 @@
 #include "scanner/dicom/association.hpp"
 
 #include <array>
-#include <memory>
 #include <mutex>
+#include <utility>
 
 #include <boost/endian/conversion.hpp>
 #include <dcmtk/dcmnet/dimse.h>
