@@ -6,6 +6,7 @@
 #include "session/run_clock.hpp"
 #include "store/study/study_file.hpp"
 #include "study/donors.hpp"
+#include "study/participants_table.hpp"
 #include "support.hpp"
 
 namespace boldloop::test {
@@ -183,6 +184,26 @@ TEST_CASE("a seal opens with its key however that is typed, and with no other") 
   CHECK(Seal::from_key(" AB12 CD34\r\n").open(sealed) == "secret");
   CHECK_FALSE(Seal::from_key("ab12-cd35").open(sealed));
   CHECK(Seal("").close("", 64).size() == sealed.size());
+}
+
+TEST_CASE("what a user typed into participants.tsv stays when it is written again") {
+  const TemporaryFolder data;
+  const StudyFolder folder(data / "data");
+  allocate(folder,
+           study_with("[feedback]",
+                      "[arms.real]\n[arms.yoked]\n[allocation]\nblind = false\n[feedback]"),
+           {"01"}, {});
+  std::filesystem::create_directories(folder.bids() / "sub-01");
+  const std::string typed = "sub-01\tleft\t\"fell\tasleep\nin run \"\"2\"\"\"";
+  const Path path =
+      write_text(folder.bids() / "participants.tsv", "participant_id\tarm\tnote\n" + typed + '\n');
+  const std::string expected =
+      fmt::format("participant_id\tarm_as_typed\tnote\tarm\n{}\t{}\n", typed,
+                  Allocation(folder, folder.open_seal()).arm_of("01").name());
+  write_participants(folder);
+  CHECK(read_file(path, kMegabyte) == expected);
+  write_participants(folder);
+  CHECK(read_file(path, kMegabyte) == expected);
 }
 
 }  // namespace boldloop::test
