@@ -7,6 +7,8 @@
 #include "store/study/study_file.hpp"
 #include "study/donors.hpp"
 #include "study/participants_table.hpp"
+#include "study/report/report.hpp"
+#include "study/report/success.hpp"
 #include "support.hpp"
 
 namespace boldloop::test {
@@ -204,6 +206,37 @@ TEST_CASE("what a user typed into participants.tsv stays when it is written agai
   CHECK(read_file(path, kMegabyte) == expected);
   write_participants(folder);
   CHECK(read_file(path, kMegabyte) == expected);
+}
+
+TEST_CASE("a block without a value does not renumber the blocks after it") {
+  RunRecord run;
+  run.start.set_repetition_time_s(2);
+  for (const double value : {1.0, 2.0, 1.0, double{NAN}, 1.0, 4.0}) {
+    const bool is_rest = run.updates.size() % 2 == 0;
+    v1::Measurement& measured = *run.updates.emplace_back().mutable_measurement();
+    measured.set_condition(is_rest ? "rest" : "regulate");
+    measured.set_is_rest(is_rest);
+    if (std::isnan(value)) continue;
+    v1::NamedValue& signal = *measured.add_signals();
+    signal.set_name("a");
+    signal.set_value(value);
+  }
+  const Success success = measure_success(study_with("A", "A").settings, run, "a");
+  CHECK(success.changes == std::vector<double>{1, 3});
+  CHECK(success.blocks == std::vector<std::size_t>{1, 3});
+}
+
+TEST_CASE("a run whose head was never followed is not reported as still") {
+  const TemporaryFolder data;
+  std::filesystem::create_directory(data / "session");
+  JournalFile journal(data / "session" / kJournalFileName);
+  v1::JournalRecord record;
+  record.mutable_run_start()->set_repetition_time_s(2);
+  journal.append(record);
+  journal.sync();
+  const ReportData report = ReportData::read(data / "session");
+  Json section = session_section(report, report.sessions.front());
+  CHECK(section["runs"][0]["displacement"].get<std::string>() == "n/a");
 }
 
 }  // namespace boldloop::test

@@ -63,13 +63,17 @@ Success measure_success(const v1::Study& study, const RunRecord& run, const std:
   Success success{.rest = Estimate::of(all_rest).mean};
   std::vector<double> latest_rest;
   std::vector<double> all_regulation;
+  std::size_t block = 0;
   for (const Stretch& stretch : stretches) {
     if (!regulates(stretch)) append(stretch.values, latest_rest);
     if (!regulates(stretch) || (is_fed_back && stretch.condition->signal() != signal)) continue;
     const double before = latest_rest.empty() ? success.rest : Estimate::of(latest_rest).mean;
     const double change = Estimate::of(stretch.values).mean - before;
-    if (!std::isnan(change))
+    ++block;
+    if (!std::isnan(change)) {
       success.changes.push_back(stretch.condition->down() ? -change : change);
+      success.blocks.push_back(block);
+    }
     append(stretch.values, all_regulation);
     latest_rest.clear();
   }

@@ -10,6 +10,8 @@ struct Success {
   /// For each block of regulation: its mean less that of the rest before it, with the sign turned
   /// where down is the aim.
   std::vector<double> changes;
+  /// Each change's block, counted from 1. A block without a value has no change, but counts.
+  std::vector<std::size_t> blocks;
   double rest = NAN;
   double regulation = NAN;
 };

@@ -92,10 +92,12 @@ std::string within_runs(const Results& results, const std::vector<std::string>& 
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
     std::map<double, std::vector<double>> values;
     for (const Result& result : results) {
-      for (std::size_t block = 0; result.arm == arms[arm] && block < result.success.changes.size();
-           ++block) {
-        values[static_cast<double>(block + 1)].push_back(result.success.changes[block]);
-        if (plot.categories.size() == block) plot.categories.push_back(std::to_string(block + 1));
+      if (result.arm != arms[arm]) continue;
+      for (std::size_t i = 0; i < result.success.changes.size(); ++i) {
+        const std::size_t block = result.success.blocks[i];
+        values[static_cast<double>(block)].push_back(result.success.changes[i]);
+        while (plot.categories.size() < block)
+          plot.categories.push_back(std::to_string(plot.categories.size() + 1));
       }
     }
     if (!values.empty()) plot.lines.push_back(mean_line(arms[arm], arm, values));
