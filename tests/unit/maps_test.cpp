@@ -160,4 +160,12 @@ TEST_CASE("clusters join by faces, and are ranked by their peaks") {
   CHECK(clusters[0].peak_mm == Vec3(-2, -4, 0));
 }
 
+TEST_CASE("a dash in the name of a condition is no minus, however many conditions there are") {
+  const std::vector<std::string> conditions{"a", "b", "c", "d", "e", "f",       "g",
+                                            "h", "i", "j", "k", "l", "a\u2013b"};
+  std::vector<double> expected(conditions.size());
+  expected.back() = 1;
+  CHECK(weights_of("a\u2013b", conditions) == expected);
+}
+
 }  // namespace boldloop::test

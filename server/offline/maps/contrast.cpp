@@ -1,7 +1,6 @@
 #include "offline/maps/contrast.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include <boost/algorithm/string.hpp>
 
@@ -113,7 +112,8 @@ Eigen::VectorXd parse_contrast(const std::string& text,
   if (text.size() > kLongest) throw Error("the contrast is longer than {} characters.", kLongest);
   std::string plain = text;
   for (const char* dash : {"\u2212", "\u2013"}) {  // As word processors set a minus.
-    if (listed(conditions).find(dash) == std::string::npos) boost::replace_all(plain, dash, "-");
+    const auto has_it = [&](const std::string& name) { return boost::contains(name, dash); };
+    if (std::ranges::none_of(conditions, has_it)) boost::replace_all(plain, dash, "-");
   }
   return about(fmt::format("the contrast {:?}", text), [&] {
     Eigen::VectorXd weights = Parser(trimmed(plain), conditions).whole();
