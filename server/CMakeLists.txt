@@ -17,7 +17,7 @@ boldloop_layer(store store
 boldloop_layer(render render
   PUBLIC boldloop_imaging nlohmann_json::nlohmann_json
   PRIVATE PNG::PNG PkgConfig::sodium)
-boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render PRIVATE ZLIB::ZLIB)
+boldloop_layer(offline offline PUBLIC boldloop_store boldloop_render)
 boldloop_layer(study study PUBLIC boldloop_offline)
 boldloop_layer(session session PUBLIC boldloop_study)
 boldloop_layer(web web PUBLIC boldloop_session)

@@ -6,11 +6,10 @@
 #include "offline/weight_images.hpp"
 #include "render/page.hpp"
 #include "render/picture.hpp"
+#include "store/json_message.hpp"
 
 namespace boldloop {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr const char* kLayout = R"html(<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>boldloop evaluation</title>

@@ -4,11 +4,10 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include "offline/evaluation_report.hpp"
+#include "store/json_message.hpp"
 
 namespace boldloop {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json scores_of(const Outcomes& outcomes, const LabelledRuns& data) {
   if (!data.targets.empty()) {

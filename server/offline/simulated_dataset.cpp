@@ -3,11 +3,9 @@
 #include <random>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "base/version.hpp"
 #include "imaging/brain.hpp"
 #include "imaging/nifti_writer.hpp"
 #include "imaging/sampling.hpp"
@@ -15,11 +13,12 @@
 #include "offline/motion_table.hpp"
 #include "offline/simulated_cohort.hpp"
 #include "offline/simulated_run.hpp"
+#include "store/json_message.hpp"
+#include "store/sidecar.hpp"
 
 namespace boldloop {
 namespace {
 
-using Json = nlohmann::ordered_json;
 const Path kTruthFolder = "derivatives/truth";
 
 /// Depends on its own place alone, so a larger dataset contains the smaller one.
@@ -29,7 +28,7 @@ std::mt19937_64 random_for(int seed, int subject, int session = 0, int run = 0) 
 }
 
 void write_json(const Path& path, const Json& json) {
-  write_file_in_folders(path, json.dump(2) + '\n');
+  write_file_in_folders(path, json_text(json));
 }
 
 bool has_second_scanner(const DatasetOptions& options, int subject) {
@@ -56,10 +55,7 @@ std::string participants_table(const DatasetOptions& options) {
 }
 
 void write_descriptions(const Path& folder, const DatasetOptions& options) {
-  Json description{{"Name", fmt::format("Simulated localiser, seed {}", options.seed)},
-                   {"BIDSVersion", "1.9.0"},
-                   {"DatasetType", "raw"},
-                   {"GeneratedBy", {{{"Name", "boldloop"}, {"Version", software_version()}}}}};
+  Json description = dataset_description(fmt::format("Simulated localiser, seed {}", options.seed));
   write_json(folder / "dataset_description.json", description);
   description["DatasetType"] = "derivative";
   write_json(folder / kTruthFolder / "dataset_description.json", description);

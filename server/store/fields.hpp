@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include <Eigen/Core>
 #include <google/protobuf/repeated_field.h>
 
 #include "base/error.hpp"
+#include "imaging/geometry.hpp"
 
 /// Between arrays and the repeated fields of messages.
 namespace boldloop::fields {
@@ -30,6 +30,13 @@ Eigen::ArrayX<Scalar> numbers(const google::protobuf::RepeatedField<Scalar>& fie
   const auto values = Eigen::ArrayX<Scalar>::Map(field.data(), field.size());
   require(std::cmp_equal(field.size(), count) && values.allFinite(), part);
   return values;
+}
+
+inline Affine affine_of(const google::protobuf::RepeatedField<double>& field,
+                        std::string_view part) {
+  Affine affine = Affine::Identity();
+  affine.affine() = AffineRows::Map(numbers(field, AffineRows::SizeAtCompileTime, part).data());
+  return affine;
 }
 
 inline bool rises_below(const google::protobuf::RepeatedField<std::uint32_t>& field,

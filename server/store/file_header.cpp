@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <zlib.h>
+
 #include "base/error.hpp"
 #include "base/hash.hpp"
 
@@ -25,6 +27,10 @@ std::uint32_t from_bytes(std::string_view bytes) {
   std::uint32_t number = 0;
   std::memcpy(&number, bytes.data(), sizeof number);
   return number;
+}
+
+std::uint32_t crc32_of(std::string_view bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 bool FileHeader::starts(const Path& path) const { return first_bytes(path).starts_with(magic); }

@@ -13,6 +13,8 @@ namespace boldloop {
 std::string to_bytes(std::uint32_t number);
 std::uint32_t from_bytes(std::string_view bytes);
 
+std::uint32_t crc32_of(std::string_view bytes);
+
 /// The first bytes of our own files: eight that name the kind, then the format version.
 struct FileHeader {
   static constexpr std::size_t kBytes = 12;

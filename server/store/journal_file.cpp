@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "store/file_header.hpp"
 
@@ -12,10 +11,6 @@ namespace boldloop {
 namespace {
 
 constexpr std::size_t kFrameBytes = 8;
-
-std::uint32_t checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 }  // namespace
 
@@ -42,7 +37,7 @@ void JournalFile::write(std::string_view bytes) {
 
 void JournalFile::append(const v1::JournalRecord& record) {
   record.SerializeToString(&buffer_);
-  write(to_bytes(buffer_.size()) + to_bytes(checksum(buffer_)));
+  write(to_bytes(buffer_.size()) + to_bytes(crc32_of(buffer_)));
   write(buffer_);
 }
 
@@ -72,7 +67,7 @@ std::optional<v1::JournalRecord> JournalReader::next() {
   if (length == 0 || length > unread_ - kFrameBytes) return std::nullopt;
   std::string payload(length, '\0');
   v1::JournalRecord record;
-  if (!read(payload) || checksum(payload) != from_bytes(frame.substr(4)) ||
+  if (!read(payload) || crc32_of(payload) != from_bytes(frame.substr(4)) ||
       !record.ParseFromString(payload)) {
     return std::nullopt;
   }

@@ -13,7 +13,7 @@ inline constexpr const char* kJournalFileName = "session.journal";
 /// An empty file beside it, from the session's opening until all is written.
 inline constexpr const char* kOpenMarkName = "open";
 
-/// Where a session's folder keeps a model that its journal names.
+/// Where a folder keeps the model that a journal or a roster names by its hash.
 inline Path model_path(const Path& folder, const std::string& hash) {
   return folder / Path(hash + ".model").filename();
 }

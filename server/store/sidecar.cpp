@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/version.hpp"
 #include "store/bids.hpp"
 
 namespace boldloop {
@@ -80,6 +81,13 @@ Json sidecar_of(const Grid& grid, const Acquisition& acquisition) {
         fmt::format("{}{}", kAxes[axis], acquisition.has_polarity && along[axis] < 0 ? "-" : "");
   }
   return sidecar;
+}
+
+Json dataset_description(const std::string& name) {
+  return {{"Name", name},
+          {"BIDSVersion", "1.9.0"},
+          {"DatasetType", "raw"},
+          {"GeneratedBy", {{{"Name", "boldloop"}, {"Version", software_version()}}}}};
 }
 
 std::string reason_against_training(const Path& run, bool with_feedback) {

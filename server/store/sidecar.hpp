@@ -14,6 +14,9 @@ Acquisition read_sidecars(const Path& run, const Grid& grid);
 /// The BIDS fields that `read_sidecars` reads back.
 nlohmann::ordered_json sidecar_of(const Grid& grid, const Acquisition& acquisition);
 
+/// The dataset_description.json of a raw dataset that we write.
+nlohmann::ordered_json dataset_description(const std::string& name);
+
 /// Why a run that a study recorded is not to be trained on; empty if it may be.
 std::string reason_against_training(const Path& run, bool with_feedback);
 

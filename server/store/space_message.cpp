@@ -36,9 +36,7 @@ v1::Warp warp_message(const Warp& warp) {
 }
 
 Warp warp_of(const v1::Warp& message) {
-  Affine affine = Affine::Identity();
-  affine.affine() =
-      AffineRows::Map(numbers(message.affine(), AffineRows::SizeAtCompileTime, "warp").data());
+  const Affine affine = fields::affine_of(message.affine(), "warp");
   require(std::isnormal(affine.linear().determinant()), "warp");
   if (!message.has_grid()) return Warp(affine);
   const Grid grid = from_message(message.grid());

@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include "base/version.hpp"
 #include "imaging/nifti_writer.hpp"
 #include "store/bids.hpp"
 #include "store/json_message.hpp"
@@ -175,10 +174,7 @@ void BidsExport::describe_dataset() const {
   static std::mutex one_session_at_a_time;
   const std::lock_guard lock(one_session_at_a_time);
   const v1::Study& study = session_.opened().settings();
-  Json description{{"Name", study.name().empty() ? "boldloop sessions" : study.name()},
-                   {"BIDSVersion", "1.9.0"},
-                   {"DatasetType", "raw"},
-                   {"GeneratedBy", {{{"Name", "boldloop"}, {"Version", software_version()}}}}};
+  Json description = dataset_description(study.name().empty() ? "boldloop sessions" : study.name());
   if (!study.authors().empty()) description["Authors"] = study.authors();
   write_once(folder_.bids() / "dataset_description.json", json_text(description));
   description["DatasetType"] = "derivative";

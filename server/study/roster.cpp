@@ -5,6 +5,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "store/file_header.hpp"
+#include "store/journal_file.hpp"
 
 namespace boldloop {
 namespace {
@@ -79,11 +80,11 @@ void Roster::save(const std::string& label) {
 }
 
 void Roster::store(const ModelFile& file) const {
-  write_file_in_folders(folder_ / "models" / (file.hash + ".model"), file.bytes);
+  write_file_in_folders(model_path(folder_ / "models", file.hash), file.bytes);
 }
 
 std::shared_ptr<const ModelFile> Roster::model(const std::string& hash) const {
-  return std::make_shared<ModelFile>(read_model(folder_ / "models" / (hash + ".model")));
+  return std::make_shared<ModelFile>(read_model(model_path(folder_ / "models", hash)));
 }
 
 }  // namespace boldloop

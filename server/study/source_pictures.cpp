@@ -7,11 +7,7 @@
 namespace boldloop {
 
 Warp warp_of(const v1::Alignment& alignment, const Adaptation* adaptation) {
-  Affine to_reference = Affine::Identity();
-  to_reference.affine() =
-      fields::AffineRows::Map(fields::numbers(alignment.model_to_reference(),
-                                              fields::AffineRows::SizeAtCompileTime, "alignment")
-                                  .data());
+  const Affine to_reference = fields::affine_of(alignment.model_to_reference(), "alignment");
   return adaptation != nullptr ? adaptation->warp.then(to_reference) : Warp(to_reference);
 }
 

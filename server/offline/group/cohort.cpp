@@ -100,6 +100,12 @@ void Cohort::exclude(Exclusion exclusion) {
   excluded.push_back(std::move(exclusion));
 }
 
+Acquisition Cohort::acquisition_of(const Member& person, int run) const {
+  Acquisition acquisition = data.runs[run].info.acquisition;
+  if (person.job.mirrored()) acquisition.phase_encoding.x() *= -1;
+  return acquisition;
+}
+
 Cohort read_cohort(const std::vector<Path>& datasets, const CohortOptions& options,
                    const RunOptions& reading, LabelOptions labels) {
   Cohort cohort;

@@ -46,6 +46,8 @@ struct Cohort {
 
   /// Also says so in the log.
   void exclude(Exclusion exclusion);
+  /// Of a run in `data`, as in the template: after any mirroring.
+  [[nodiscard]] Acquisition acquisition_of(const Member& person, int run) const;
 };
 
 /// Whatever is wrong with one run or one person costs only that, and is listed.

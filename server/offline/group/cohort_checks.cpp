@@ -7,21 +7,12 @@
 #include "base/text.hpp"
 
 namespace boldloop {
-namespace {
-
-/// As in the template, after any mirroring.
-Acquisition acquisition_of(const Cohort& cohort, const Cohort::Member& person) {
-  Acquisition acquisition = cohort.data.runs[person.runs.front()].info.acquisition;
-  if (person.job.mirrored()) acquisition.phase_encoding.x() *= -1;
-  return acquisition;
-}
-
-}  // namespace
 
 void keep_usual_phase_encoding(Cohort& cohort) {
   std::vector<Acquisition> all;
   all.reserve(cohort.people.size());
-  for (const Cohort::Member& person : cohort.people) all.push_back(acquisition_of(cohort, person));
+  for (const Cohort::Member& person : cohort.people)
+    all.push_back(cohort.acquisition_of(person, person.runs.front()));
   std::erase_if(all, [](const Acquisition& one) { return one.phase_encoding.isZero(); });
   if (all.empty()) return;
   const Acquisition usual = std::ranges::min(all, {}, [&](const Acquisition& one) {
@@ -30,7 +21,7 @@ void keep_usual_phase_encoding(Cohort& cohort) {
                      !one.has_polarity);
   });
   std::erase_if(cohort.people, [&](const Cohort::Member& person) {
-    const Acquisition own = acquisition_of(cohort, person);
+    const Acquisition own = cohort.acquisition_of(person, person.runs.front());
     if (!own.is_distorted_unlike(usual)) return false;
     cohort.exclude({person.name, "",
                     fmt::format("their phase encoding is {}, and most people's {}. To mix them, "

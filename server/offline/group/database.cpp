@@ -153,11 +153,8 @@ Database prepare_database(Cohort cohort, const DatabaseOptions& options) {
   if (space.group) space.group->lesion_side = lesion_side;
   rule_on_people(database, lesion_side);
   for (const int person : database.included()) {
-    for (const int run : database.runs_of(person)) {
-      Acquisition acquisition = database.cohort.data.runs[run].info.acquisition;
-      if (database.cohort.people[person].job.mirrored()) acquisition.phase_encoding.x() *= -1;
-      space.add_acquisition(acquisition);
-    }
+    for (const int run : database.runs_of(person))
+      space.add_acquisition(database.cohort.acquisition_of(database.cohort.people[person], run));
   }
   database.space = std::make_shared<ModelSpace>(std::move(space));
   return database;

@@ -6,11 +6,10 @@
 
 #include "render/page.hpp"
 #include "render/png.hpp"
+#include "store/json_message.hpp"
 
 namespace boldloop {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr const char* kLayout = R"html(<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>boldloop group</title>

@@ -1,7 +1,5 @@
 #include "offline/group/work_files.hpp"
 
-#include <zlib.h>
-
 #include "store/fields.hpp"
 #include "store/file_header.hpp"
 #include "store/space_message.hpp"
@@ -11,9 +9,7 @@ namespace {
 
 using Halves = Eigen::Matrix<Eigen::half, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-std::string checksum(std::string_view bytes) {
-  return to_bytes(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
+std::string checksum(std::string_view bytes) { return to_bytes(crc32_of(bytes)); }
 
 }  // namespace
 

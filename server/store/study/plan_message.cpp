@@ -77,6 +77,10 @@ const v1::Protocol& protocol_of(const v1::Study& study, const v1::RunIdentity& r
   return protocol != nullptr ? *protocol : v1::Protocol::default_instance();
 }
 
+double motion_limit_mm(const v1::Study& study) {
+  return study.has_feedback() ? study.feedback().motion_limit_mm() : SettlingWindow::kStillMm;
+}
+
 int condition_index(const v1::Study& study, const std::string& name) {
   return index_in(study.conditions(), name, "condition");
 }
@@ -131,8 +135,7 @@ RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const Mode
                      .delay_s = settings.delay_s(),
                      .baseline_s = settings.baseline_s(),
                      .memory_s = settings.memory_s(),
-                     .motion_limit_mm = study.has_feedback() ? settings.motion_limit_mm()
-                                                             : SettlingWindow::kStillMm,
+                     .motion_limit_mm = motion_limit_mm(study),
                      .adapt_s = settings.adapt_s(),
                      .smoothing_s = settings.smoothing_s(),
                      .spike_sd = settings.spike_sd()};

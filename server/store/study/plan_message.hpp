@@ -16,6 +16,9 @@ inline bool has_signals(v1::Protocol::Kind kind) {
 /// An empty one for an unplanned run.
 const v1::Protocol& protocol_of(const v1::Study& study, const v1::RunIdentity& run);
 
+/// The study's, or outside a study the tracker's own.
+double motion_limit_mm(const v1::Study& study);
+
 /// Throws if there is none of that name.
 int condition_index(const v1::Study& study, const std::string& name);
 

@@ -9,6 +9,7 @@
 #include "store/run_status.hpp"
 #include "store/space_message.hpp"
 #include "store/study/names.hpp"
+#include "store/study/plan_message.hpp"
 #include "study/report/report.hpp"
 #include "study/report/success.hpp"
 #include "study/run_tables.hpp"
@@ -64,8 +65,7 @@ std::vector<std::string> plots_of(const SessionRecord& session, const RunRecord&
     plots.push_back(draw(plot));
   }
   Plot motion = plot_on_protocol(study, run, "displacement (mm)");
-  const double limit_mm =
-      study.has_feedback() ? study.feedback().motion_limit_mm() : SettlingWindow::kStillMm;
+  const double limit_mm = motion_limit_mm(study);
   motion.y_includes = {0};
   motion.lines = {line_of(run, "framewise displacement", "#555",
                           [](const Update& update) {
