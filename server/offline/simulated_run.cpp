@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include <boost/random/mersenne_twister.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <fmt/core.h>
 
 #include "imaging/sampling.hpp"
-#include "models/folds.hpp"
 #include "offline/haemodynamics.hpp"
 
 namespace boldloop {

@@ -1,7 +1,6 @@
 #include "store/bids_dataset.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <regex>
 
 #include "base/error.hpp"

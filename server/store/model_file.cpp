@@ -14,8 +14,8 @@ ModelFile make_model_file(const Model& model, const v1::Provenance& provenance) 
   *message.mutable_provenance() = provenance;
   message.mutable_provenance()->set_software_version(software_version());
   message.mutable_provenance()->set_created_unix_s(unix_now_ns() / std::nano::den);
-  return parse_model(
-      kModelHeader.wrap(message.SerializeAsString()));  // Never make what cannot be read.
+  // Never make what cannot be read.
+  return parse_model(kModelHeader.wrap(message.SerializeAsString()));
 }
 
 void write_model(const Path& path, const Model& model, const v1::Provenance& provenance) {

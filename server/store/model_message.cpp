@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "base/error.hpp"
 #include "store/class_names.hpp"
 #include "store/fields.hpp"
 #include "store/space_message.hpp"

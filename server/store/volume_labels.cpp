@@ -10,8 +10,8 @@
 namespace boldloop {
 
 std::vector<Event> read_volume_labels(const Path& path, const RecordedRun& run, double delay_s) {
-  constexpr double kCensored =
-      9999;  // -9999 marks a transductive sample, which has no label either.
+  // -9999 marks a transductive sample, which has no label either.
+  constexpr double kCensored = 9999;
   const Table table = Table::read_column(path, "label");
   if (table.rows().size() != run.volume_count) {
     throw Error(

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string>
 
 #include "models/kernel_cca.hpp"
 #include "offline/maps/glm.hpp"

@@ -6,7 +6,7 @@ namespace boldloop {
 
 /// Every volume of a run in a map's space.
 struct AlignedRun {
-  /// A volume that is missing or matches nowhere repeats the reference.
+  /// A volume that is missing or matches nowhere repeats the last good one.
   Matrix values;
   Image mean;
   /// Unsteady, moving, missing or bad.

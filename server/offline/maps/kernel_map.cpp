@@ -1,7 +1,6 @@
 #include "offline/maps/kernel_map.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <boost/random/sobol.hpp>
 

@@ -42,6 +42,13 @@ void add_values(const std::vector<std::optional<double>>& values, const auto& ow
   }
 }
 
+/// Those of the plan's first model, which Measurement's lists follow.
+const std::vector<std::string>& classes_of(const RunPlan& plan) {
+  static const std::vector<std::string> none;
+  const auto first = std::ranges::find(plan.sources, false, &Source::is_region);
+  return first == plan.sources.end() ? none : first->model->classes;
+}
+
 v1::Quality quality_message(const Quality& quality) {
   v1::Quality message;
   message.set_global_signal(quality.global_signal);
@@ -167,20 +174,13 @@ RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const Mode
   return result;
 }
 
-const std::vector<std::string>* classes_of(const RunPlan& plan) {
-  const auto first = std::ranges::find(plan.sources, false, &Source::is_region);
-  return first == plan.sources.end() ? nullptr : &first->model->classes;
-}
-
 v1::JournalRecord to_record(std::uint32_t number, const StudyResult& result, const RunPlan& plan) {
-  static const std::vector<std::string> no_classes;
-  const auto* const classes = classes_of(plan);
   v1::JournalRecord record;
   v1::VolumeUpdate& update = *record.mutable_update();
   update.set_volume(number);
   *update.mutable_feedback() = feedback_message(result, plan);
   v1::Measurement& measurement = *update.mutable_measurement();
-  measurement = to_message(result.reading.measurement, classes != nullptr ? *classes : no_classes);
+  measurement = to_message(result.reading.measurement, classes_of(plan));
   measurement.set_condition(result.condition->name);
   measurement.set_is_rest(result.reading.is_rest);
   measurement.set_high_motion(result.reading.is_high_motion);

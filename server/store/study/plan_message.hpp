@@ -36,7 +36,4 @@ RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const Mode
 /// With an update and, at a turn, the arms' values. Without timestamps.
 v1::JournalRecord to_record(std::uint32_t number, const StudyResult& result, const RunPlan& plan);
 
-/// Those of the plan's first model, which Measurement's lists follow.
-const std::vector<std::string>* classes_of(const RunPlan& plan);
-
 }  // namespace boldloop

@@ -12,6 +12,17 @@
 namespace boldloop {
 namespace {
 
+void read_answers(const TomlNode& table, v1::Study& study) {
+  table.expect({"preregistration", "sample_size", "blinding_check", "standard_care", "psychosocial",
+                "strategy_given", "strategy_used", "schedule_reason", "hardware", "behaviour",
+                "sharing"});
+  for (const TomlNode& entry : table.entries()) {
+    v1::Answer& answer = *study.add_answers();
+    answer.set_key(folded(entry.name()));
+    answer.set_text(entry.text());
+  }
+}
+
 void read_scanner(const TomlNode& table, v1::Study& study) {
   table.expect({"repetition_time_s", "dummy_volumes", "dummy_triggers", "cues"});
   study.set_repetition_time_s(
@@ -153,14 +164,6 @@ std::vector<Output> read_outputs(const TomlNode& tables) {
 
 }  // namespace
 
-const std::vector<std::string>& answer_keys() {
-  static const std::vector<std::string> keys{"preregistration", "sample_size",     "blinding_check",
-                                             "standard_care",   "psychosocial",    "strategy_given",
-                                             "strategy_used",   "schedule_reason", "hardware",
-                                             "behaviour",       "sharing"};
-  return keys;
-}
-
 SourceFiles SourceFiles::of(const std::string& participant) const {
   const auto filled = [&](const Path& path) -> Path {
     return boost::ireplace_all_copy(path.string(), "{participant}", participant);
@@ -177,11 +180,7 @@ StudyFile read_study_file(const Path& path) {
   study.set_name(trimmed(file["name"].text()));
   if (study.name().empty()) file["name"].fail("it is empty. Name the study.");
   for (const TomlNode& author : file["authors"].items()) study.add_authors(author.text());
-  for (const TomlNode& entry : file["report"].expect(answer_keys()).entries()) {
-    v1::Answer& answer = *study.add_answers();
-    answer.set_key(folded(entry.name()));
-    answer.set_text(entry.text());
-  }
+  read_answers(file["report"], study);
   read_scanner(file["scanner"], study);
   read_feedback(file["feedback"], *study.mutable_feedback());
   read_sources(file, result);

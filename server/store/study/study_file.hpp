@@ -56,7 +56,4 @@ struct StudyFile {
 /// Refuses unknown keys and impossible timings, with their line.
 StudyFile read_study_file(const Path& path);
 
-/// The keys of [report].
-const std::vector<std::string>& answer_keys();
-
 }  // namespace boldloop

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "store/study/names.hpp"
 #include "study/report/report.hpp"
 
 namespace boldloop {

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "store/messages.hpp"
-#include "store/run_status.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
 #include "study/report/report.hpp"
