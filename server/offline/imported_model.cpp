@@ -47,7 +47,9 @@ TrainedModel import_model(const ImportOptions& options) {
   Image used(reference.grid);
   used.array() = whole.cwiseAbs().colwise().sum();
   const VoxelList mask = voxels_above(used, 0);
-  if (mask.empty()) throw Error("{}: all its weights are zero.", options.weights.string());
+  if (mask.empty())
+    throw Error("{}: all its weights are zero. Check the file and --scale.",
+                options.weights.string());
   if (!options.biases.empty() && std::ssize(options.biases) != whole.rows()) {
     throw Error("there are {} biases for {} maps. Give one for each.", options.biases.size(),
                 whole.rows());
@@ -63,8 +65,7 @@ TrainedModel import_model(const ImportOptions& options) {
   if ((biases.array().abs() > 2 * spreads).any()) {
     throw Error(
         "{}: no brain signal could outweigh its bias. Check the bias's sign, --scale and --raw, "
-        "and that the "
-        "weights act on scanner intensities, not on standardised ones.",
+        "and that the weights act on scanner intensities, not on standardised ones.",
         options.weights.string());
   }
 

@@ -37,8 +37,10 @@ Warp from_model(const Path& path, const ModelSpace& space) {
   const auto source = read_model(path).model->space;
   if (source->reference.values == space.reference.values) return {};
   if (source->group.value_or(GroupSpace()).mirrors) {
-    throw Error("the people of {} were mirrored, so its sides are not left and right.",
-                path.string());
+    throw Error(
+        "the people of {} were mirrored, so its sides are not left and right. Declare the mask in "
+        "another space.",
+        path.string());
   }
   if (!source->group) {
     const Registration match = register_rigid(source->reference, space.reference);

@@ -59,7 +59,8 @@ void for_each_run(LabelledRuns& set, std::vector<EventsFile>& files, const Label
       options.on_bad_run(set.runs[run], error.what());
     }
   }
-  if (kept.empty()) throw Error("no run has events that can be used.");
+  if (kept.empty())
+    throw Error("no run has events that can be used. Correct the files that are named above.");
   set.runs = pick(set.runs, kept);
   files = pick(files, kept);
 }
@@ -192,7 +193,11 @@ void check_every_class_has_volumes(const LabelledRuns& set, int rest) {
     const auto has_it = [&](const Labels& run) { return std::ranges::count(run, label) > 0; };
     if (std::ranges::any_of(set.labels, has_it)) continue;
     const std::string& name = set.classes[label];
-    if (label == rest) throw Error("the class '{}' has no volumes: events cover them all.", name);
+    if (label == rest)
+      throw Error(
+          "the class '{}' has no volumes: events cover them all. Leave the class out, or shorten "
+          "the events.",
+          name);
     throw Error(
         "the class '{}' has no volumes: its events are too short to cover one, or lie "
         "outside the run. Give them durations, or leave the class out with --classes.",

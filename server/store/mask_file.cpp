@@ -109,7 +109,8 @@ MaskFile read_mask(const MaskSpec& spec) {
   const bool shares = values.minCoeff() > -0.01F && values.maxCoeff() < 1.01F;
   if (spec.threshold && !shares && (values.minCoeff() < 0 || values.maxCoeff() > 100.5F)) {
     throw Error(
-        "{}: its values are neither probabilities nor percentages, so it takes no threshold.",
+        "{}: its values are neither probabilities nor percentages, so it takes no threshold. Leave "
+        "that out, or give labels.",
         name);
   }
   if (values.minCoeff() < -0.01F)

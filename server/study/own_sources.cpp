@@ -177,8 +177,9 @@ v1::SourceStatus OwnSources::use_again(const v1::Source& source, const std::stri
   v1::Participant person = study_->roster.get(participant_);
   if (std::ranges::count(entry_of(person, source.name()).known(), hash, &v1::SourceStatus::hash) ==
       0) {
-    throw Conflict("participant {} has had no {} '{}' with that hash.", participant_,
-                   kind_of(source), source.name());
+    throw Conflict(
+        "participant {} has had no {} '{}' with that hash. Choose one that they have had.",
+        participant_, kind_of(source), source.name());
   }
   return use(source, *study_->roster.model(hash), with_origin("as once before"));
 }

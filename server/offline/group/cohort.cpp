@@ -24,7 +24,8 @@ std::optional<std::string> add_person_files(const SelectedPerson& person,
   job.set_mirrored(person.affected_right.value_or(false));
   if (const auto lesion = find_lesion(person.dataset, person.id)) {
     if (!options.mirror_by.empty() && !person.affected_right) {
-      throw Error("there is a lesion mask, but no {} in participants.tsv.", options.mirror_by);
+      throw Error("there is a lesion mask, but no {} in participants.tsv. Fill in left or right.",
+                  options.mirror_by);
     }
     job.set_lesion(*lesion);
     const std::string session = session_of(*lesion);
@@ -42,7 +43,9 @@ std::optional<std::string> add_person_files(const SelectedPerson& person,
     const std::string named = session_of(job.transforms(0));
     const std::string session = named.empty() ? session_of(person.runs.front()) : named;
     if (anchor.value_or(session) != session)
-      throw Error("the lesion and the transform are of different sessions.");
+      throw Error(
+          "the lesion and the transform are of different sessions. Give both in one, or add the "
+          "lesion's T1.");
     anchor = session;
   }
   return anchor;
@@ -75,7 +78,9 @@ std::vector<RecordedRun> open_all(const SelectedPerson& person, const CohortOpti
     try {
       RecordedRun run = open_run(path, reading);
       if (!options.any_phase_encoding && check_phase_encoding(so_far, run.info.acquisition)) {
-        throw Error("its phase encoding is not that of this person's first run.");
+        throw Error(
+            "its phase encoding is not that of this person's first run. To mix them, add "
+            "--allow-phase-encoding.");
       }
       so_far.add_acquisition(run.info.acquisition);
       runs.push_back(std::move(run));

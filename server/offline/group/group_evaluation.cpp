@@ -44,7 +44,10 @@ Evaluation evaluate_group(const Database& database, const std::vector<std::strin
   const LabelledRuns& data = database.cohort.data;
   const Indices people = database.included();
   if (people.size() < 3)
-    throw Error("leaving a person out needs three, but {} are left.", people.size());
+    throw Error(
+        "leaving a person out needs three, but {} are left. Add people, or mend those who are left "
+        "out.",
+        people.size());
   const GroupTrainer trainer(database, fixed);
   Evaluation evaluation{.left_out = "subject"};
   const std::size_t folds = std::min(kMostFolds, people.size());

@@ -123,7 +123,7 @@ std::vector<SelectedPerson> select_people(const std::vector<Path>& datasets,
         people_of(dataset, datasets.size() == 1 ? "" : name + '/', options, cohort, tables),
         std::back_inserter(people));
     if (!seen.insert(fs::canonical(dataset)).second)
-      throw Error("{}: it is given twice.", dataset.string());
+      throw Error("{}: it is given twice. Give each dataset once.", dataset.string());
   }
   for (const std::string& condition : options.select) check_values(condition, tables);
   if (people.empty())

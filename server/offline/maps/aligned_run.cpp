@@ -32,7 +32,7 @@ class Collector {
   }
 
   AlignedRun finish(const RecordedRun& run) && {
-    if (count_ == 0) throw Error("{}: all its volumes are blank.", run.path.string());
+    if (count_ == 0) throw Error("{}: all its volumes are blank. Leave it out.", run.path.string());
     for (Eigen::Index row = 0; row < result_.values.rows(); ++row) {
       if (result_.censored[row]) result_.values.row(row) = result_.values.row(last_);
     }
@@ -117,7 +117,7 @@ Image map_reference(const RecordedRun& run, bool realigned) {
   while (const auto volume = source->next()) {
     if (auto image = unless_blank(volume->stored.decode(run.info.grid))) return std::move(*image);
   }
-  throw Error("{}: all its volumes are blank.", run.path.string());
+  throw Error("{}: all its volumes are blank. Leave it out.", run.path.string());
 }
 
 AlignedRun align_run(const RecordedRun& run, const ModelSpace& space, const MapDataOptions& options,

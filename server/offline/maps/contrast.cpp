@@ -67,7 +67,7 @@ class Parser {
   Eigen::VectorXd operand() {
     if (name_length() == 0 && take('(')) {
       const Eigen::VectorXd inner = sum();
-      if (!take(')')) throw Error("a bracket is never closed.");
+      if (!take(')')) throw Error("a bracket is never closed. Close or remove it.");
       return inner;
     }
     const std::size_t length = name_length() > 0 ? name_length() : rest_.find_first_of(kOperators);
@@ -117,7 +117,8 @@ Eigen::VectorXd parse_contrast(const std::string& text,
   }
   return about(fmt::format("the contrast {:?}", text), [&] {
     Eigen::VectorXd weights = Parser(trimmed(plain), conditions).whole();
-    if (weights.isZero() || !weights.allFinite()) throw Error("it gives no condition any weight.");
+    if (weights.isZero() || !weights.allFinite())
+      throw Error("it gives no condition any weight. Write it like \"a - b\".");
     return weights;
   });
 }
