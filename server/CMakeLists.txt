@@ -1,7 +1,7 @@
 boldloop_layer(base base
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE spdlog::spdlog external::csv PkgConfig::sodium TBB::tbb Boost::headers
-  PkgConfig::prometheus nlohmann_json::nlohmann_json)
+  PkgConfig::prometheus PkgConfig::utf8proc nlohmann_json::nlohmann_json)
 target_include_directories(boldloop_base PUBLIC .)
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS BOLDLOOP_VERSION="${PROJECT_VERSION}")

@@ -20,8 +20,10 @@ constexpr std::size_t kMaxNumberLength = 40;
 std::string read_text(const Path& path) {
   std::string text = read_file(path, kMaxTableBytes);
   if (text.find('\0') != std::string::npos || boost::locale::conv::utf_to_utf<char>(text) != text) {
-    throw Error("{}: not UTF-8 text. Save it as tab-separated or CSV text in UTF-8.",
-                path.string());
+    throw Error(
+        "{}: not UTF-8 text, but a workbook or another encoding. Save it as tab-separated or CSV "
+        "text in UTF-8.",
+        path.string());
   }
   if (text.starts_with("\ufeff")) text.erase(0, 3);
   boost::replace_all(text, "\r\n", "\n");
@@ -112,13 +114,14 @@ Table Table::read(const Path& path, const std::vector<std::string>& required_col
       if (comment || row->cells == header->cells) continue;
       if (row->cells.size() > header->cells.size()) {
         throw Error(
-            "{}, line {}: {} cells under a header of {}. Name every column, and quote a "
-            "cell that holds the separator.",
+            "{}, line {}: {} cells under a header of {}. Remove a doubled separator, quote a cell "
+            "that holds one, or name every column.",
             table.name_, row->line, row->cells.size(), header->cells.size());
       }
       row->cells.resize(header->cells.size());
       table.rows_.push_back(std::move(*row));
     }
+    table.header_ = header->cells;
     table.find_decimal_mark(required_columns);
     return table;
   }
@@ -176,8 +179,14 @@ std::size_t Table::column(std::string_view name) const {
 
 std::optional<std::string> Table::text(const Row& row, std::size_t column) {
   static const std::array<std::string, 6> missing{"", "n/a", "na", "nan", "#n/a", "null"};
-  if (find_name(missing, row.cells[column])) return std::nullopt;
-  return row.cells[column];
+  std::string_view cell = row.cells[column];
+  // A word processor's quotes, which all take three bytes.
+  for (const auto& [open, close] : {std::pair{"“", "”"}, {"‘", "’"}, {"„", "“"}}) {
+    if (cell.size() >= 6 && cell.starts_with(open) && cell.ends_with(close))
+      cell = cell.substr(3, cell.size() - 6);
+  }
+  if (find_name(missing, cell)) return std::nullopt;
+  return trimmed(cell);
 }
 
 std::optional<double> Table::number(const Row& row, std::size_t column) const {

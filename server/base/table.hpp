@@ -27,6 +27,8 @@ class Table {
   static Table read_column(const Path& path, const std::string& name);
 
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  /// The same as they were typed, with any unit.
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 
   /// Throws if there is no such column, or more than one.
@@ -41,6 +43,7 @@ class Table {
 
   std::string name_;
   std::vector<std::string> columns_;
+  std::vector<std::string> header_;
   std::vector<Row> rows_;
   /// Absent if no number in the table shows which mark it uses.
   std::optional<char> decimal_mark_;

@@ -10,8 +10,12 @@ namespace boldloop {
 /// Without surrounding blanks, the no-break spaces of spreadsheets included.
 std::string trimmed(std::string_view text);
 
-/// The form in which typed names are compared: lower case, with blanks as underscores.
+/// The form in which typed names are compared: lower case, Unicode's NFKC, and blanks as
+/// underscores.
 std::string folded(std::string_view name);
+
+/// Folded, and without stops or commas at its end. Names that differ in no more may be one.
+std::string without_last_stop(std::string_view name);
 
 /// The position of `name` in `names`, compared in folded form.
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);

@@ -4,6 +4,7 @@
 
 #include "base/stop_signal.hpp"
 #include "boldloop/client/run_sender.hpp"
+#include "cli/run_news.hpp"
 #include "scanner/folder_watcher.hpp"
 #include "store/messages.hpp"
 
@@ -17,7 +18,7 @@ class DaemonSink : public RunSink {
 
   void start(const std::string& run_id, const RunInfo& info) override {
     sender_.reset();
-    refusal_.clear();
+    news_ = {};
     v1::RunStart start = to_message(info);
     start.mutable_key()->set_session(session_);
     start.mutable_key()->set_run(run_id);
@@ -26,7 +27,7 @@ class DaemonSink : public RunSink {
 
   void volume(NumberedVolume volume) override {
     sender_->send(to_message(std::move(volume)));
-    report(sender_->acknowledged());
+    news_.tell(sender_->acknowledged());
   }
 
   void alarm(const std::string& text) override {
@@ -38,24 +39,18 @@ class DaemonSink : public RunSink {
     const v1::Acknowledgement last =
         std::exchange(sender_, nullptr)
             ->finish(complete ? v1::RUN_OUTCOME_COMPLETE : v1::RUN_OUTCOME_ABORTED);
-    report(last);
-    log::info("session {}, run {}: {} of {} volumes had a value", last.key().session(),
+    news_.tell(last);
+    log::info("session {}, run {}: {} of {} volumes were usable", last.key().session(),
               last.key().run(), last.decided_volumes(), last.next_volume());
     if (!last.journal_failure().empty())
       log::error("the daemon did not record it: {}", last.journal_failure());
   }
 
  private:
-  void report(const v1::Acknowledgement& latest) {
-    const std::string& reason = latest.refusal().reason();
-    if (std::exchange(refusal_, reason) != reason && !reason.empty())
-      log::warning("refused: {}", reason);
-  }
-
   client::Endpoint endpoint_;
   std::string session_;
   std::unique_ptr<client::RunSender> sender_;
-  std::string refusal_;
+  RunNews news_;
 };
 
 }  // namespace

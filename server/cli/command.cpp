@@ -34,6 +34,22 @@ Usage usage_of(const CLI::App& command, const std::string& name) {
   return usage;
 }
 
+const CLI::App& chosen_in(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : chosen_in(*app.get_subcommands().front());
+}
+
+void explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& chosen = chosen_in(app);
+  std::vector<std::string> commands;
+  for (const Usage& command : usage_of(chosen, "").commands) commands.push_back(command.name);
+  if (!commands.empty()) {
+    log::error("{}. The commands are {}.", error.what(), fmt::join(commands, ", "));
+    return;
+  }
+  if (chosen.parse_order().empty() && chosen.remaining().empty()) log::info("{}", app.help());
+  log::error("{}. See --help.", error.what());
+}
+
 }  // namespace
 
 Option& Option::required() {
@@ -110,9 +126,7 @@ int run_program(int argc, char** argv, void (*declare)(Command)) {
     app.set_version_flag("--version", software_version());
     declare(Command(app));
     app.parse(argc, argv);
-    const CLI::App* chosen = &app;
-    while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
-    if (!chosen->get_subcommands({}).empty()) {
+    if (!chosen_in(app).get_subcommands({}).empty()) {
       log::info("{}", app.help());
       return kUsageError;
     }
@@ -121,7 +135,7 @@ int run_program(int argc, char** argv, void (*declare)(Command)) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    log::error("{}. See --help.", error.what());
+    explain(app, error);
     return kUsageError;
   } catch (const std::bad_alloc&) {
     log::error("out of memory. Use fewer runs, or a smaller --mask.");

@@ -66,8 +66,7 @@ EvaluationOptions options_of(const Arguments& arguments, const TrainingArguments
   return options;
 }
 
-void evaluate_person(const Arguments& arguments, const TrainingArguments& training,
-                     const Cohort& cohort) {
+void evaluate_person(const Arguments& arguments, const TrainingArguments& training, Cohort cohort) {
   if (arguments.group.is_used())
     throw Error(
         "--mirror-by, --transforms, --normalise, --executor and --report need --leave-out "
@@ -75,8 +74,9 @@ void evaluate_person(const Arguments& arguments, const TrainingArguments& traini
   if (!cohort.data.targets.empty() && (arguments.permutations > 0 || !arguments.html.empty())) {
     throw Error("--permutations and --html are for classes, not for svr.");
   }
-  report(arguments, evaluate(cohort.data, training.options, options_of(arguments, training)),
-         cohort);
+  const EvaluationOptions options = options_of(arguments, training);
+  keep_in_memory(cohort.data.runs);
+  report(arguments, evaluate(cohort.data, training.options, options), cohort);
 }
 
 void evaluate_people(const Arguments& arguments, const TrainingArguments& training, Cohort cohort) {
@@ -105,7 +105,7 @@ void run(const Arguments& arguments) {
   const bool alone =
       cohort.people.size() == 1 && cohort.people.front().runs.size() == cohort.data.runs.size();
   if (alone && arguments.leave_out != "subject") {
-    evaluate_person(arguments, training, cohort);
+    evaluate_person(arguments, training, std::move(cohort));
   } else {
     evaluate_people(arguments, training, std::move(cohort));
   }

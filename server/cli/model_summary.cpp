@@ -71,8 +71,9 @@ void print_text(const ModelFile& file) {
   print_space(*model.space, provenance);
   fmt::print("Maps        {}\n", fmt::join(map_names(model), ", "));
   print_runs(provenance);
-  fmt::print("Made        {:%Y-%m-%d %H:%M} UTC by boldloop {}\n",
-             fmt::gmtime(static_cast<std::time_t>(provenance.created_unix_s())),
+  const auto made = static_cast<std::time_t>(provenance.created_unix_s());
+  fmt::print("Made        {}by boldloop {}\n",
+             made == 0 ? "" : fmt::format("{:%Y-%m-%d %H:%M} UTC ", fmt::gmtime(made)),
              provenance.software_version());
   fmt::print("Checksum    {}\n", file.hash);
 }

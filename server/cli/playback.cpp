@@ -3,20 +3,19 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "base/progress.hpp"
 #include "base/stop_signal.hpp"
 #include "base/text.hpp"
+#include "cli/run_news.hpp"
 #include "store/messages.hpp"
 
 namespace boldloop::cli {
 namespace {
 
 /// Returns false if the program was asked to stop.
-bool send_volumes(const RecordedRun& run, double speed, client::RunSender& sender) {
+bool send_volumes(const RecordedRun& run, double speed, client::RunSender& sender, RunNews& news) {
   Progress progress("Sending volumes", run.volume_count);
   const Seconds interval(run.info.acquisition.repetition_time_s / speed);
-  std::string refusal;
   const auto source = run.open();
   const auto start = Clock::now();
   const auto wait_for = [&](double volumes) {
@@ -30,9 +29,7 @@ bool send_volumes(const RecordedRun& run, double speed, client::RunSender& sende
     // Reading the next volume right away would compete with the daemon for a core.
     if (number + 1 < run.volume_count && !wait_for(number + 0.5)) return false;
     progress.advance();
-    const std::string reason = sender.acknowledged().refusal().reason();
-    if (reason != refusal && !reason.empty()) log::warning("refused: {}", reason);
-    refusal = reason;
+    news.tell(sender.acknowledged());
   }
   return true;
 }
@@ -54,8 +51,12 @@ v1::Acknowledgement play_run(const RecordedRun& run, const client::Endpoint& end
   *start.mutable_key() = key;
   client::RunSender sender(endpoint, start);
   try {
-    const bool whole = send_volumes(run, speed, sender);
-    return sender.finish(whole ? v1::RUN_OUTCOME_COMPLETE : v1::RUN_OUTCOME_ABORTED);
+    RunNews news;
+    const bool whole = send_volumes(run, speed, sender, news);
+    v1::Acknowledgement last =
+        sender.finish(whole ? v1::RUN_OUTCOME_COMPLETE : v1::RUN_OUTCOME_ABORTED);
+    news.tell(last);
+    return last;
   } catch (const Error&) {
     sender.finish(v1::RUN_OUTCOME_ABORTED);
     throw;

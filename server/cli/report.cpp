@@ -1,5 +1,6 @@
 #include "study/report/report.hpp"
 
+#include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 
@@ -17,6 +18,7 @@ void run(const Arguments& arguments) {
   check_page_output(arguments.output, arguments.force);
   write_file_atomically(arguments.output,
                         report_page(ReportData::read(arguments.folder, arguments.without)));
+  log::info("Wrote {}.", arguments.output.string());
 }
 
 }  // namespace

@@ -25,23 +25,23 @@ struct Arguments {
   bool force = false;
 };
 
+void pull_trigger(const Arguments& arguments) {
+  v1::RunKey key;
+  key.set_session(arguments.session_id);
+  const client::Reporter reporter(arguments.endpoint, key);
+  try {
+    reporter.trigger();
+  } catch (const client::Error& refusal) {  // A scanner would go on too.
+    log::warning("the trigger is refused: {}", refusal.what());
+  }
+}
+
 void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
   v1::RunKey key;
   key.set_session(arguments.session_id);
   key.set_run(arguments.run_id.empty() ? random_suffix() : arguments.run_id);
-
-  if (arguments.trigger) {
-    v1::RunKey session = key;
-    session.clear_run();
-    const client::Reporter reporter(arguments.endpoint, session);
-    try {
-      reporter.trigger();
-    } catch (const client::Error& refusal) {  // A scanner would go on too.
-      log::warning("the trigger is refused: {}", refusal.what());
-    }
-  }
   const v1::Acknowledgement last = play_run(run, arguments.endpoint, key, speed);
-  log::info("Session {}, run {}: {} of {} volumes had a value.", last.key().session(),
+  log::info("Session {}, run {}: {} of {} volumes were usable.", last.key().session(),
             last.key().run(), last.decided_volumes(), last.next_volume());
 
   about(run.path.string(), [&] {
@@ -58,8 +58,8 @@ void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
 
 void run(const Arguments& arguments) {
   const double speed = parse_speed(arguments.speed);
-  if (arguments.trigger && (arguments.follow || !arguments.to.empty()))
-    throw Error("--trigger goes with a run that is sent to the daemon. Use `session trigger`.");
+  if (arguments.trigger && arguments.follow)
+    throw Error("--trigger goes with a recorded run. With --follow, use `session trigger`.");
   if (arguments.follow) {
     if (!arguments.to.empty() || !arguments.run_id.empty() || arguments.reading.series) {
       throw Error(
@@ -72,6 +72,10 @@ void run(const Arguments& arguments) {
   }
   const RecordedRun run = open_run(arguments.run, arguments.reading);
   catch_stop_signals();
+  if (arguments.trigger) {
+    pull_trigger(arguments);
+    if (speed != 1) log::info("Cues keep to the clock, so a display follows only at --speed 1.");
+  }
   if (arguments.to.empty()) {
     stream(run, speed, arguments);
   } else {

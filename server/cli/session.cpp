@@ -48,7 +48,9 @@ void allow_phase_encoding(const Arguments& arguments) {
 }
 
 void close(const Arguments& arguments) {
-  client::close_session(arguments.endpoint, arguments.session);
+  const auto closed = client::close_session(arguments.endpoint, arguments.session);
+  if (closed.has_run()) print_run_summary(closed.run());
+  log::info("The session is closed.");
 }
 
 void replay(const Arguments& arguments) {
@@ -126,8 +128,9 @@ void add_session(Command program) {
                                          "Compute a session again from its record, and compare. "
                                          "Given a session's folder, it needs no daemon."),
                       replay, /*is_positional=*/true);
-  declare_for_session(session.subcommand("close", "End a session. A run that is not over is aborted."), close,
-                      /*is_positional=*/true);
+  declare_for_session(
+      session.subcommand("close", "End a session. A run that is not over is aborted."), close,
+      /*is_positional=*/true);
 }
 
 }  // namespace boldloop::cli

@@ -52,6 +52,7 @@ void trigger(const Arguments& arguments) {
   const client::Reporter reporter = arguments.reporter();
   if (!arguments.key.empty()) wait_for_key(arguments.key.front());
   reporter.trigger();
+  log::info("The run's clock is going.");
 }
 
 void mark(const Arguments& arguments) {

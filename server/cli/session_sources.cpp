@@ -23,8 +23,9 @@ void train(const Arguments& arguments) {
   request.mutable_runs()->Add(arguments.runs.begin(), arguments.runs.end());
   request.set_with_feedback(arguments.with_feedback);
   request.set_all_visits(arguments.all_visits);
-  log::info("Training. The next run to start will use the model.");
+  log::info("Asking the daemon to train.");
   print_source_summary(client::train_model(arguments.endpoint, request));
+  log::info("The next run to start will use this model.");
 }
 
 void use(const Arguments& arguments) {

@@ -24,15 +24,14 @@ std::string alignment_text(const v1::RunStatus& run) {
 
 std::string quality_text(const v1::RunStatus& run) {
   const v1::Quality& quality = run.quality();
-  std::string text = fmt::format(
-      "mean displacement {:.2f} mm, {} high-motion volumes, DVARS {:.1f}%, global signal {:.0f}",
-      run.mean_displacement_mm(), run.high_motion_volumes(), quality.dvars_percent(),
-      quality.global_signal());
+  std::string text = fmt::format("mean displacement {:.2f} mm, {} high-motion volumes",
+                                 run.mean_displacement_mm(), run.high_motion_volumes());
   if (quality.has_tsnr()) text += fmt::format(", tSNR {:.0f}", quality.tsnr());
   if (quality.has_motion_correlation())
     text += fmt::format("; r with motion {:.2f}, with the global signal {:.2f}",
                         quality.motion_correlation(), quality.global_correlation());
-  return text;
+  return text + fmt::format("; the latest volume's DVARS is {:.1f}%, and its global signal {:.0f}",
+                            quality.dvars_percent(), quality.global_signal());
 }
 
 std::string progress_text(const v1::RunStatus& run) {
@@ -61,7 +60,8 @@ void print_run_summary(const v1::RunStatus& run, const char* indent) {
   if (!run.set_aside().empty()) fmt::print("{}  Set aside: {:?}\n", indent, run.set_aside());
   if (run.missing_volumes() > 0)
     fmt::print("{}  Missing: {} of those volumes never came\n", indent, run.missing_volumes());
-  if (run.has_quality()) fmt::print("{}  Quality: {}\n", indent, quality_text(run));
+  if (run.has_quality() && run.followed_volumes() > 0)
+    fmt::print("{}  Quality: {}\n", indent, quality_text(run));
   for (const std::string& alarm : run.alarms()) fmt::print("{}  ALARM: {:?}\n", indent, alarm);
 }
 

@@ -114,7 +114,7 @@ std::vector<RecordedRun> open_runs(const std::vector<Path>& paths, const RunList
     }
     for (const int series : options.each_series) {
       RecordedRun& run = runs.emplace_back(open_run(path, {options.exports, series}));
-      // So that two series never share the folder's events by default.
+      // So that each looks for events of its own.
       if (options.each_series.size() > 1) run.path += fmt::format("_series-{}", series);
     }
   }

@@ -11,6 +11,7 @@
 #include "store/site_config.hpp"
 #include "store/study/names.hpp"
 #include "study/bids_export.hpp"
+#include "study/own_sources.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -33,8 +34,20 @@ struct Arguments {
   }
 };
 
+/// They may be made later. Each participant's own are for `doctor --participant`.
+void warn_of_missing_files(const StudyFile& study) {
+  for (const auto& [name, files] : study.files) {
+    for (const Path& file : {files.file, files.reference, files.template_image}) {
+      if (!file.empty() && SourceFiles{file}.of("").file == file && existing_file(file).empty())
+        log::warning("'{}' needs {}, which is not there yet.", name, file.string());
+    }
+  }
+}
+
 void check(const Arguments& arguments) {
-  const v1::Study study = open_study_file(arguments.file).settings;
+  const StudyFile file = open_study_file(arguments.file);
+  warn_of_missing_files(file);
+  const v1::Study& study = file.settings;
   if (arguments.json) {
     print_json(to_json(study));
     return;

@@ -71,7 +71,8 @@ NiftiWriter::NiftiWriter(const Path& path, const Grid& grid, const Encoding& enc
   constexpr auto kMaxVolumes = std::numeric_limits<std::int16_t>::max();
   if (count == 0 || count > kMaxVolumes)
     throw Error("{}: NIfTI-1 holds 1 to {} volumes, not {}.", path.string(), kMaxVolumes, count);
-  file_.reset(gzopen(output_.temporary().c_str(), gzipped ? "wb1e" : "wbTe"));
+  // Noise has no repeats, so looking for runs alone gives the same size in half the time.
+  file_.reset(gzopen(output_.temporary().c_str(), gzipped ? "wb1Re" : "wbTe"));
   write(header_bytes(grid, encoding, static_cast<std::int64_t>(count), meaning));
 }
 

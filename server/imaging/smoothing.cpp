@@ -37,9 +37,9 @@ Blur Blur::gaussian(const Grid& grid, double sigma_mm, Edge edge) {
   return blur;
 }
 
-Blur Blur::binomial() {
+Blur Blur::with_taps(const std::vector<float>& taps) {
   Blur blur;
-  blur.taps_.fill({0.25F, 0.5F, 0.25F});
+  blur.taps_.fill(taps);
   return blur;
 }
 

@@ -18,7 +18,9 @@ class Blur {
 
   static Blur gaussian(const Grid& grid, double sigma_mm, Edge edge);
   /// Weights of 1/4, 1/2, 1/4 along each axis: the cheapest blur that steadies gradients.
-  static Blur binomial();
+  static Blur binomial() { return with_taps({0.25F, 0.5F, 0.25F}); }
+  /// An odd number of them, along each axis.
+  static Blur with_taps(const std::vector<float>& taps);
 
   /// `out` must be another image than `in`. Its memory is reused.
   void apply(const Image& in, Image& out) const;

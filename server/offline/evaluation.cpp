@@ -108,8 +108,7 @@ Evaluation evaluate(const LabelledRuns& data, const TrainingOptions& training,
   std::unique_ptr<SampledFold> sampled;
   // Backwards, so that only the last fold needs another reference than the first run's.
   for (auto split = splits.rbegin(); split != splits.rend(); ++split) {
-    log::info("Fold {} of {}: leaving out {}", split - splits.rbegin() + 1, splits.size(),
-              split->name);
+    log::info("Leaving out {}; {} more to go", split->name, splits.rend() - split - 1);
     std::size_t first = 0;
     while (split->hides(first)) ++first;
     if (!sampled || first > 0) {

@@ -137,7 +137,8 @@ Matrix Features::columns(const Indices& voxels, const Eigen::ArrayXf& scales) co
     count += std::ranges::count_if(run.sampled->rows, &SampledRun::Row::decided);
   Matrix result(count, std::ssize(voxels));
   Eigen::Index row = 0;
-  for_each_row(voxels,
+  // Eigen would copy a vector of indices for each row.
+  for_each_row(Eigen::ArrayXi::Map(voxels.data(), std::ssize(voxels)),
                [&](int, const Eigen::ArrayXf& values) { result.row(row++) = values / scales; });
   return result;
 }

@@ -8,6 +8,10 @@ namespace boldloop {
 /// that is skipped is a gap. A call that throws gives up the rest of that run.
 class RunSink {
  public:
+  /// What it knows of the run that the files do not say: that it has its protocol's length, or
+  /// that the operator has ended it.
+  enum class Demand : std::uint8_t { more, satisfied, ended };
+
   virtual ~RunSink() = default;
 
   /// Up to its last dash, the id is the same whenever the series is read.
@@ -16,8 +20,7 @@ class RunSink {
   /// Also logs it.
   virtual void alarm(const std::string& text) = 0;
   virtual void end(bool complete) = 0;
-  /// Whether it knows that the run needs no more volumes, which the files may not say.
-  [[nodiscard]] virtual bool has_enough() const { return false; }
+  [[nodiscard]] virtual Demand demand() const { return Demand::more; }
 };
 
 }  // namespace boldloop

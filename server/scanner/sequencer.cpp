@@ -35,7 +35,7 @@ std::string reason_to_ignore(const Series& series, const ExportOptions& options)
 template <typename Call>
 void Sequencer::tell_sink(Call call) {
   try {
-    if (!sink_failed_) call();
+    if (!sink_failed_ && !released_) call();
   } catch (const std::exception& error) {
     sink_failed_ = true;
     log::error("{}: the rest of this run is not decoded: {}", current_->assembler.series().name(),
@@ -43,11 +43,14 @@ void Sequencer::tell_sink(Call call) {
   }
 }
 
-bool Sequencer::starts_again(const Stream& stream, const ScannerFile& file, Clock::time_point now) {
+bool Sequencer::starts_again(const Stream& stream, const ScannerFile& file,
+                             Clock::time_point now) const {
   const SeriesAssembler& assembler = stream.assembler;
   if (file.slices.empty() || assembler.volume_count_of(file.slices.front()) > 1) return false;
   const Seconds silence = now - stream.last_file;
   if (stream.ended && silence > kReplayAfter) return true;
+  if (&stream == current_ && started_ && (released_ || sink_->demand() == RunSink::Demand::ended))
+    return true;
   return assembler.next_number() > 1 && assembler.contradicts(file.slices.front()) &&
          (stream.ended || silence > silence_for_alarm(stream.tr()));
 }
@@ -147,7 +150,9 @@ void Sequencer::deliver() {
       log::info("{} is the run", assembler.series().name());
       const std::string id = fmt::format("series-{}-{:.8}-{}", assembler.series().number,
                                          hash_hex(assembler.series().key), random_suffix());
-      tell_sink([&] { sink_->start(id, assembler.info()); });
+      RunInfo info = assembler.info();
+      info.is_open_ended = assembler.series().planned_volumes == 0;
+      tell_sink([&] { sink_->start(id, info); });
     }
     tell_sink([&] { sink_->volume(std::move(*volume)); });
     current_->blocked_since.reset();
@@ -175,12 +180,12 @@ void Sequencer::watch_for_silence(Stream& stream, Clock::time_point now) {
   const Seconds silence = now - stream.last_file;
   const std::uint32_t planned = stream.assembler.series().planned_volumes;
   if (silence <= silence_for_alarm(stream.tr())) return;
-  if (started_ && sink_->has_enough()) {
-    end_run(true);
-    stream.ignored = true;  // Its stragglers must not pass for the next run.
-    return;
+  if (started_ && !released_ && sink_->demand() != RunSink::Demand::more) {
+    // It stays the current one, so that its stragglers cannot pass for the next run.
+    tell_sink([&] { sink_->end(true); });
+    released_ = true;
   }
-  if (!std::exchange(silence_raised_, true)) {
+  if (!released_ && !std::exchange(silence_raised_, true)) {
     raise(stream,
           fmt::format("the export stopped after {} volumes{}. If the scan is over, `session "
                       "stop` ends the run; if not, check the scanner and the share.",
@@ -218,13 +223,13 @@ void Sequencer::close_run(bool complete) {
   current_->ended = true;
   current_->blocked_since.reset();
   current_ = nullptr;
-  started_ = sink_failed_ = silence_raised_ = false;
+  started_ = sink_failed_ = released_ = silence_raised_ = false;
 }
 
 void Sequencer::finish() { end_run(false); }
 
 void Sequencer::raise(const Stream& stream, const std::string& alarm) {
-  if (&stream == current_ && started_ && !sink_failed_) {
+  if (&stream == current_ && started_ && !sink_failed_ && !released_) {
     tell_sink([&] { sink_->alarm(alarm); });
   } else {
     log::alarm({.run = stream.assembler.series().name()}, "{}", alarm);

@@ -39,7 +39,8 @@ class Sequencer {
   };
 
   /// Whether a file begins a new run under the name of one that is over.
-  static bool starts_again(const Stream& stream, const ScannerFile& file, Clock::time_point now);
+  [[nodiscard]] bool starts_again(const Stream& stream, const ScannerFile& file,
+                                  Clock::time_point now) const;
   Stream& stream_for(const ScannerFile& file, Clock::time_point now);
   void limit_memory();
   void note_whole_volumes(Stream& stream, std::size_t count, Clock::time_point now);
@@ -61,6 +62,8 @@ class Sequencer {
   Stream* current_ = nullptr;
   bool started_ = false;
   bool sink_failed_ = false;
+  /// The sink has had the run's end already.
+  bool released_ = false;
   bool silence_raised_ = false;
 };
 

@@ -19,6 +19,8 @@ struct RunInfo {
   Acquisition acquisition;
   /// An opaque token that differs between scanner studies; empty if unknown.
   std::string study;
+  /// Of a live export: its files give no length, so that only silence tells its end.
+  bool is_open_ended = false;
 
   static bool is_plausible_tr(double seconds) {
     return seconds >= kShortestTrS && seconds <= kLongestTrS;

@@ -17,9 +17,10 @@ void Commentary::note(const v1::Alignment& ruling) {
   if (ruling.has_refusal()) return;
   const log::Subject where = run_.at(ruling.volume());
   const std::string source = ruling.source().empty() ? "" : ruling.source() + ": ";
+  const char* const aligned = source.empty() ? "aligned to the model" : "aligned";
   log::info(where, "{}{} (similarity {:.2f}, gain {:.2f}, {:.0f}% of the weight in view)", source,
-            ruling.registered() ? "aligned to the model" : "the alignment still holds",
-            ruling.similarity(), ruling.gain(), 100 * ruling.retained_weight());
+            ruling.registered() ? aligned : "the alignment still holds", ruling.similarity(),
+            ruling.gain(), 100 * ruling.retained_weight());
   if (ruling.lesion_weight() > 0) {
     log::info(where, "{}{:.0f}% of the weight is lost to the lesion", source,
               100 * ruling.lesion_weight());

@@ -237,7 +237,7 @@ void Conductor::end_run(v1::RunOutcome outcome, std::string_view why) {
   Record record;
   *record.mutable_run_ended() = run_->log->end(outcome);
   if (!recorder_->is_restoring()) metrics::count(metrics::Counter::runs, outcome_word(outcome));
-  log::info(run_->name, "{}; {} of {} volumes had a value", why,
+  log::info(run_->name, "{}; {} of {} volumes were usable", why,
             record.run_ended().decided_volumes(), record.run_ended().volumes());
   recorder_->add(std::move(record), run_->log);
   run_.reset();

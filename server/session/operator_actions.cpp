@@ -114,9 +114,13 @@ v1::CloseSessionResponse close_session(Registry& registry, const v1::CloseSessio
   const auto session = registry.session(request.session());
   Visit* const visit =
       session->is_open() && !session->opened().participant().empty() ? &session->visit() : nullptr;
+  const auto run = session->current_run();
+  if (run && run->is_open_ended()) stop(*session, run);
   session->close();
   if (visit != nullptr) visit->close();
-  return {};
+  v1::CloseSessionResponse response;
+  if (run) *response.mutable_run() = run->status();
+  return response;
 }
 
 v1::ReplaySessionResponse replay_session(Registry& registry,

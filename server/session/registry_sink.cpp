@@ -10,6 +10,7 @@ namespace boldloop {
 
 void RegistrySink::start(const std::string& run_id, const RunInfo& info) {
   feed_.reset();
+  is_open_ended_ = info.is_open_ended;
   start_.emplace(to_message(info)).mutable_key()->set_run(run_id);
 }
 
@@ -35,7 +36,10 @@ std::unique_ptr<RunFeed> RegistrySink::feed_for(const v1::RunStart& start,
 void RegistrySink::volume(NumberedVolume volume) {
   v1::Volume message = to_message(std::move(volume));
   message.set_sent_unix_ns(unix_now_ns());
-  if (const auto start = std::exchange(start_, {})) feed_ = feed_for(*start, message);
+  if (const auto start = std::exchange(start_, {})) {
+    feed_ = feed_for(*start, message);
+    if (feed_ && is_open_ended_) feed_->note_open_ended_export();
+  }
   if (feed_) feed_->send(std::move(message));
 }
 
@@ -43,8 +47,9 @@ void RegistrySink::alarm(const std::string& text) {
   if (feed_) feed_->raise_alarm(text);
 }
 
-bool RegistrySink::has_enough() const {
-  return feed_ && (feed_->run().has_ended() || feed_->run().is_whole());
+RunSink::Demand RegistrySink::demand() const {
+  if (feed_ && feed_->run().has_ended()) return Demand::ended;
+  return feed_ && feed_->run().is_whole() ? Demand::satisfied : Demand::more;
 }
 
 void RegistrySink::end(bool complete) {

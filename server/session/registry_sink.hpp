@@ -14,7 +14,7 @@ class RegistrySink : public RunSink {
   void volume(NumberedVolume volume) override;
   void alarm(const std::string& text) override;
   void end(bool complete) override;
-  [[nodiscard]] bool has_enough() const override;
+  [[nodiscard]] Demand demand() const override;
   /// From any thread, when the daemon stops: the session that closes decides how its run ends.
   void leave_run_open() { leaves_run_open_ = true; }
 
@@ -25,6 +25,7 @@ class RegistrySink : public RunSink {
   Registry* registry_;
   /// Until its first volume.
   std::optional<v1::RunStart> start_;
+  bool is_open_ended_ = false;
   std::unique_ptr<RunFeed> feed_;
   std::atomic<bool> leaves_run_open_ = false;
 };

@@ -16,6 +16,7 @@ class RunFeed {
   RunFeed& operator=(const RunFeed&) = delete;
 
   [[nodiscard]] const RunLog& run() const { return *run_; }
+  void note_open_ended_export() { run_->note_open_ended_export(); }
   void send(v1::Volume volume);
   void skip_to(std::uint32_t next_volume);
   void raise_alarm(const std::string& text);

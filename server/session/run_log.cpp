@@ -244,6 +244,7 @@ v1::Acknowledgement RunLog::draft_acknowledgement() const {
   draft.set_next_volume(status_.volumes());
   draft.set_decided_volumes(status_.decided_volumes());
   draft.set_outcome(status_.outcome());
+  *draft.mutable_alarms() = status_.alarms();
   if (status_.has_refusal()) *draft.mutable_refusal() = status_.refusal();
   return draft;
 }

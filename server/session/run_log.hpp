@@ -56,6 +56,11 @@ class RunLog {
   [[nodiscard]] bool has_ended() const;
   /// Whether its protocol has a length, and it has reached that.
   [[nodiscard]] bool is_whole() const;
+  /// Whether neither the scanner's export nor a protocol gives its length.
+  [[nodiscard]] bool is_open_ended() const {
+    return is_export_open_ended_ && started_.protocol().volumes() == 0;
+  }
+  void note_open_ended_export() { is_export_open_ended_ = true; }
 
   /// Updates must be numbered 0, 1, 2 and so on.
   void publish(const v1::VolumeUpdate& update, bool is_restored);
@@ -123,6 +128,7 @@ class RunLog {
   std::deque<Stored> updates_;
   v1::RunStatus status_;
   std::atomic<std::uint32_t> restored_volumes_ = 0;
+  std::atomic<bool> is_export_open_ended_ = false;
   RunClock clock_;
   std::optional<std::uint32_t> last_value_;
   std::vector<v1::Block> markers_;

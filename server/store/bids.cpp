@@ -74,10 +74,16 @@ bool is_bids_label(const std::string& text) {
          boost::all(text, boost::is_alnum(std::locale::classic()));
 }
 
-std::optional<Path> find_events_file(const Path& run) {
-  std::string stem = fs::is_directory(run) ? run.filename().string() : stem_of(run);
+Path own_events_file(const Path& run) {
+  std::string stem = fs::is_regular_file(run) ? stem_of(run) : run.filename().string();
   if (stem.ends_with("_bold")) boost::erase_last(stem, "_bold");
-  const auto files = applicable_files(run, run.parent_path() / (stem + "_events.tsv"), "events");
+  return run.parent_path() / (stem + "_events.tsv");
+}
+
+std::optional<Path> find_events_file(const Path& run) {
+  Path own = own_events_file(run);
+  auto files = applicable_files(run, own, "events");
+  if (files.empty()) files = applicable_files(run, own.replace_extension(".csv"), "events");
   if (files.empty()) return std::nullopt;
   return files.front();
 }

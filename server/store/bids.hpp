@@ -18,7 +18,10 @@ std::string without_sub(std::string_view participant);
 /// Whether it is 1 to 40 ASCII letters and digits.
 bool is_bids_label(const std::string& text);
 
-/// The events file of a run: X_events.tsv for X_bold.nii, or else the nearest inherited one.
+/// X_events.tsv for X_bold.nii or the folder X, whether or not it exists.
+Path own_events_file(const Path& run);
+
+/// Its own, or else the nearest inherited one, or else the same as .csv.
 std::optional<Path> find_events_file(const Path& run);
 
 /// X.json for X.nii.gz, whether or not it exists.

@@ -28,7 +28,7 @@ void check_plain_name(const std::string& name, const char* kind) {
       kind, name.substr(0, kLongestName), kLongestName);
 }
 
-void check_class_names(const std::vector<std::string>& names) {
+void check_stored_class_names(const std::vector<std::string>& names) {
   if (names.size() < 2) {
     throw Error(
         "a classifier needs two classes, but there is {}. Name more with --classes, or "
@@ -39,12 +39,19 @@ void check_class_names(const std::vector<std::string>& names) {
     throw Error("there are {} classes ({}), but the limit is {}. Choose some with --classes.",
                 names.size(), listed(names), Model::kMaxClasses);
   }
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    check_plain_name(names[i]);
+  for (const std::string& name : names) {
+    check_plain_name(name);
+    if (std::ranges::count(names, name) > 1) throw Error("the class '{}' is there twice.", name);
+  }
+}
+
+void check_class_names(const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(names.size(), Model::kMaxClasses); ++i) {
     if (find_name(names, names[i]) != i) {
       throw Error("the class '{}' is named twice. Name each class once.", names[i]);
     }
   }
+  check_stored_class_names(names);
 }
 
 }  // namespace boldloop

@@ -29,10 +29,8 @@ EventsFile read_events_file(const LabelledRuns& set, std::size_t run, const Labe
   const auto path =
       given.empty() ? find_events_file(set.runs[run].path) : given[run % given.size()];
   if (!path) {
-    throw Error(
-        "{}: it has no events file. Put X_events.tsv beside {}, or give --events.",
-        set.runs[run].path.string(),
-        std::filesystem::is_directory(set.runs[run].path) ? "the folder X" : "X_bold.nii.gz");
+    throw Error("{}: it has no events file. Save them as {}, or give --events.",
+                set.runs[run].path.string(), own_events_file(set.runs[run].path).string());
   }
   require_file(*path);
   const auto own = given.size() == 1 && set.runs.size() > 1 ? find_events_file(set.runs[run].path)
@@ -69,7 +67,12 @@ std::vector<std::string> labels_in(const std::vector<EventsFile>& files) {
   std::map<std::string, std::string> spellings;
   for (const EventsFile& file : files) {
     for (const Event& event : file.events) {
-      if (event.label) spellings.try_emplace(folded(*event.label), *event.label);
+      if (!event.label) continue;
+      const std::string& first =
+          spellings.try_emplace(without_last_stop(*event.label), *event.label).first->second;
+      if (folded(first) == folded(*event.label)) continue;
+      throw Error("{}, line {}: the labels {:?} and {:?} may be one. Spell them alike, or apart.",
+                  file.path.string(), event.line, first, *event.label);
     }
   }
   std::vector<std::string> names;
@@ -82,31 +85,34 @@ void check_timing(const EventsFile& file, const RecordedRun& run) {
   constexpr double kAbsurdFactor = 50;
   const double length_s =
       static_cast<double>(run.volume_count) * run.info.acquisition.repetition_time_s;
-  double last_onset_s = 0;
-  int untimed = 0;
+  Event last;
+  std::vector<std::string> untimed;
   for (const Event& event : file.events) {
-    last_onset_s = std::max(last_onset_s, event.onset_s.value_or(0));
+    if (event.onset_s > last.onset_s) last = event;
     if (event.duration_s > kAbsurdFactor / 5 * length_s) {
       throw Error(
-          "{}: an event lasts {:g}, but the run {:g} s. Give durations in seconds, not in "
+          "{}, line {}: the event lasts {:g}, but the run {:g} s. Give durations in seconds, not "
+          "in "
           "milliseconds.",
-          file.path.string(), event.duration_s.value_or(0), length_s);
+          file.path.string(), event.line, event.duration_s.value_or(0), length_s);
     }
-    if (event.label && (!event.onset_s || !event.duration_s)) ++untimed;
+    if (event.label && (!event.onset_s || !event.duration_s))
+      untimed.push_back(std::to_string(event.line));
   }
+  const double last_onset_s = last.onset_s.value_or(0);
   if (last_onset_s > kAbsurdFactor * length_s) {
     throw Error(
-        "{}: onsets reach {:g}, but the run lasts {:g} s. Give onsets and durations in "
-        "seconds from the first volume, not in milliseconds.",
-        file.path.string(), last_onset_s, length_s);
+        "{}, line {}: the onset is {:g}, but the run lasts {:g} s. Give times in seconds from the "
+        "first volume, not in milliseconds or as dates.",
+        file.path.string(), last.line, last_onset_s, length_s);
   }
   if (last_onset_s > length_s) {
     log::warning("{}: onsets reach {:g} s, but the run ends at {:g} s; later events are unused.",
                  file.path.string(), last_onset_s, length_s);
   }
-  if (untimed > 0) {
-    log::warning("{}: {} events have no onset or no duration, and label nothing.",
-                 file.path.string(), untimed);
+  if (!untimed.empty()) {
+    log::warning("{}: events without an onset or a duration label nothing. Their lines are {}.",
+                 file.path.string(), listed(untimed));
   }
 }
 
@@ -249,6 +255,10 @@ LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& optio
   if (rest_name.empty() && !find_name(known, "rest")) rest_name = "rest";
 
   const std::string subject = files.front().path.string() + (files.size() > 1 ? " and others" : "");
+  if (known.empty()) {
+    throw Error("{}: no event has a label in the column '{}'. Fill it in, or give --label-column.",
+                subject, options.column);
+  }
   about(subject, [&] { check_class_names(set.classes); });
   const ClassOfLabel assigned =
       about(subject, [&] { return assign_labels(set.classes, known, rest_name); });

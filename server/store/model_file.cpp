@@ -13,7 +13,9 @@ ModelFile make_model_file(const Model& model, const v1::Provenance& provenance) 
   v1::Model message = to_message(model);
   *message.mutable_provenance() = provenance;
   message.mutable_provenance()->set_software_version(software_version());
-  message.mutable_provenance()->set_created_unix_s(unix_now_ns() / std::nano::den);
+  // So that the same mask and reference always have the same hash.
+  if (provenance.classifier() != kRegionKind)
+    message.mutable_provenance()->set_created_unix_s(unix_now_ns() / std::nano::den);
   // Never make what cannot be read.
   return parse_model(kModelHeader.wrap(message.SerializeAsString()));
 }

@@ -128,7 +128,7 @@ Model from_message(const v1::Model& message) {
                 is_positive(model.target_range[1] - model.target_range[0]),
             "target");
   } else {
-    check_class_names(model.classes);
+    check_stored_class_names(model.classes);
   }
   read_maps(message, model);
   model.head = head_of(message.head(), message.maps_size(), message.classes_size());

@@ -42,6 +42,11 @@ Participants::Participants(const Path& path, const std::vector<std::string>& peo
                   named.front());
     }
   }
+  if (rows_.empty() && !people.empty()) {
+    throw Error(
+        "{}: its column participant_id names none of {}. Write them as their folders are named.",
+        path.string(), listed(people));
+  }
 }
 
 std::optional<std::string> Participants::value(const std::string& person,

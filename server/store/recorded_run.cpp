@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/parallel.hpp"
 #include "scanner/file_reader.hpp"
 #include "scanner/nifti_source.hpp"
 #include "scanner/recorded_export.hpp"
@@ -54,17 +55,19 @@ std::string study_of(const Path& path) {
   return hash_hex(fmt::format("{}/{}", entities["sub"], entities["ses"])).substr(0, 16);
 }
 
-class ExportSource : public VolumeSource {
+using Volumes = std::shared_ptr<const std::vector<NumberedVolume>>;
+
+class MemorySource : public VolumeSource {
  public:
-  explicit ExportSource(std::shared_ptr<const RecordedExport> run) : run_(std::move(run)) {}
+  explicit MemorySource(Volumes volumes) : volumes_(std::move(volumes)) {}
 
   std::optional<NumberedVolume> next() override {
-    if (next_ == run_->volumes.size()) return std::nullopt;
-    return run_->volumes[next_++];
+    if (next_ == volumes_->size()) return std::nullopt;
+    return (*volumes_)[next_++];
   }
 
  private:
-  std::shared_ptr<const RecordedExport> run_;
+  Volumes volumes_;
   std::size_t next_ = 0;
 };
 
@@ -80,7 +83,7 @@ RecordedRun open_export(const Path& path, const RunOptions& options) {
           .name = run->name,
           .info = run->info,
           .volume_count = run->volumes.back().number + std::size_t{1},
-          .open = [run] { return std::make_unique<ExportSource>(run); },
+          .open = [run] { return std::make_unique<MemorySource>(Volumes(run, &run->volumes)); },
           .files = run->files};
 }
 
@@ -102,6 +105,23 @@ RecordedRun open_run(const Path& path, const RunOptions& options) {
           .info = {.grid = header.grid, .acquisition = acquisition, .study = study_of(path)},
           .volume_count = header.volume_count,
           .open = [path] { return std::make_unique<NiftiSource>(path); }};
+}
+
+void keep_in_memory(std::vector<RecordedRun>& runs) {
+  constexpr std::size_t kMostVoxels = 256 * kMegabyte;
+  std::vector<RecordedRun*> kept;
+  std::size_t voxels = 0;
+  for (RecordedRun& run : runs) {
+    if (run.path.extension() != ".gz") continue;
+    voxels += run.volume_count * run.info.grid.voxel_count();
+    if (voxels <= kMostVoxels) kept.push_back(&run);
+  }
+  parallel_for(kept.size(), [&](std::size_t i) {
+    const auto volumes = std::make_shared<std::vector<NumberedVolume>>();
+    const auto source = kept[i]->open();
+    while (auto volume = source->next()) volumes->push_back(std::move(*volume));
+    kept[i]->open = [volumes] { return std::make_unique<MemorySource>(volumes); };
+  });
 }
 
 }  // namespace boldloop

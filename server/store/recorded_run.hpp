@@ -35,4 +35,7 @@ struct RunOptions {
 /// its header.
 RecordedRun open_run(const Path& path, const RunOptions& options = {});
 
+/// For work that reads runs many times: decompresses them once, as many as fit in 1 GB as floats.
+void keep_in_memory(std::vector<RecordedRun>& runs);
+
 }  // namespace boldloop

@@ -26,8 +26,10 @@ TomlNode TomlNode::parse(const std::string& text, const Path& path) {
   try {
     root.file_ = std::make_shared<File>(File{path, toml::parse(text)});
   } catch (const toml::parse_error& error) {
-    throw Error("{}, line {}: not valid TOML: {}.", path.string(), error.source().begin.line,
-                error.description());
+    throw Error(
+        "{}, line {}: not valid TOML: {}. Write text in straight quotes, numbers as -1.5, and "
+        "paths with /.",
+        path.string(), error.source().begin.line, error.description());
   }
   root.node_ = static_cast<const toml::node*>(&root.file_->root);
   return root;
@@ -130,7 +132,11 @@ int TomlNode::choice(const std::vector<std::string>& words, std::optional<int> f
 }
 
 Path TomlNode::path(const Path& fallback) const {
-  return node_ == nullptr ? fallback : file_->path.parent_path() / text();
+  if (node_ == nullptr) return fallback;
+  const std::string name = text();
+  if (name.find_first_of("\b\f\n\r\t") != std::string::npos)
+    fail("{:?} was typed with a backslash. Write paths with /.", name);
+  return file_->path.parent_path() / name;
 }
 
 }  // namespace boldloop

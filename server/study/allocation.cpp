@@ -132,8 +132,8 @@ void allocate(const StudyFolder& folder, const StudyFile& study,
   std::ranges::transform(typed, std::back_inserter(labels), participant_label);
   Allocation(folder, folder.own_seal()).check(study.settings);
   folder.adopt(study);
-  const File lock = open_file(folder / "name", "r");  // Two at once would lose one's people.
-  ::flock(fileno(lock.get()), LOCK_EX);
+  const File lock = open_file(folder / "name", "r+");  // Two at once would lose one's people.
+  if (::flock(fileno(lock.get()), LOCK_EX) != 0) throw_file_error(folder / "name", "lock it");
 
   std::optional<Seal> seal = folder.own_seal();
   if (seal && !key_file.empty()) throw Error("the study has its key already. Leave out --key.");

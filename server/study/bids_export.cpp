@@ -35,6 +35,11 @@ Path with_suffix(const Path& bold, const std::string& suffix) {
   return boost::replace_last_copy(bold.string(), "bold.nii.gz", suffix);
 }
 
+bool has_bids_name(const RunRecord& run) {
+  const v1::RunIdentity& identity = run.plan.identity();
+  return is_bids_label(identity.participant()) && is_bids_label(identity.protocol());
+}
+
 /// What the user has edited stays.
 void write_once(const Path& path, const std::string& text) {
   if (!fs::exists(path)) write_file_in_folders(path, text);
@@ -69,10 +74,20 @@ Path bold_path(const StudyFolder& folder, const v1::RunIdentity& run) {
                      run.participant(), run.visit(), run.protocol(), run.number());
 }
 
+Path BidsExport::earlier_place_of(const RunRecord& run) const {
+  if (run.counts() || !has_bids_name(run)) return {};
+  Path bold = bold_path(folder_, run.plan.identity());
+  if (!fs::exists(own_sidecar(bold))) return {};
+  // Its repeat has the same name.
+  Json sidecar = Json::parse(read_file(own_sidecar(bold), 16 * kMegabyte));
+  Json& record = sidecar["Neurofeedback"];
+  const bool is_it =
+      record["Session"] == session_.opened().session() && record["Run"] == run.status.ordinal();
+  return is_it ? bold : Path();
+}
+
 Path BidsExport::place_of(const RunRecord& run) const {
-  const v1::RunIdentity& identity = run.plan.identity();
-  if (run.counts() && is_bids_label(identity.participant()) && is_bids_label(identity.protocol()))
-    return bold_path(folder_, identity);
+  if (run.counts() && has_bids_name(run)) return bold_path(folder_, run.plan.identity());
   return folder_.bids() / kOtherRuns / fs::canonical(session_.folder()).filename() /
          fmt::format("run-{}_bold.nii.gz", run.status.ordinal());
 }
@@ -105,6 +120,7 @@ std::vector<Path> BidsExport::update(bool unfinished) {
     const Path& bold = paths.emplace_back(place_of(run));
     Written& written = written_[run.status.ordinal() - 1];
     if (written.revision == run.revision) continue;
+    if (written.bold.empty()) written.bold = earlier_place_of(run);
     if (bold != written.bold) write_volumes(run, bold);
     write_tables(run, bold);
     if (bold != written.bold && !written.bold.empty()) remove(written.bold);

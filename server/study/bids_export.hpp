@@ -29,6 +29,8 @@ class BidsExport {
   };
 
   [[nodiscard]] Path place_of(const RunRecord& run) const;
+  /// Where it still lies as a run that counts, if a crash came before it was moved. Else empty.
+  [[nodiscard]] Path earlier_place_of(const RunRecord& run) const;
   [[nodiscard]] Path table_path(const Path& bold, const char* name) const;
   void write_volumes(const RunRecord& run, const Path& bold) const;
   void write_tables(const RunRecord& run, const Path& bold) const;

@@ -42,19 +42,10 @@ void judge(const ModelFile& file, v1::SourceStatus& status) {
 }
 
 /// Empty if the study file names none, or the model or mask is not there.
-Path existing_file(const SourceFiles& files) {
-  // A mask's labels follow its name after a colon.
-  const Path path = fs::exists(files.file)
-                        ? files.file
-                        : Path(files.file.string().substr(0, files.file.string().rfind(':')));
-  return fs::is_regular_file(path) ? path : Path();
-}
-
-/// Empty if that is.
 std::string hash_of(const SourceFiles& files) {
   constexpr std::size_t kLargestFile = 4096 * kMegabyte;
-  const Path path = existing_file(files);
-  if (path.empty()) return {};
+  const Path path = existing_file(files.file);
+  if (!fs::is_regular_file(path)) return {};
   Hasher hasher;
   hasher.add(files.file.filename().string());
   for (const Path& file : {path, files.reference, files.template_image}) {
@@ -68,6 +59,12 @@ std::string origin_of(const SourceFiles& files) {
 }
 
 }  // namespace
+
+Path existing_file(const Path& typed) {
+  if (fs::exists(typed)) return typed;
+  const Path file = typed.string().substr(0, typed.string().rfind(':'));
+  return fs::exists(file) ? file : Path();
+}
 
 bool takes_place_of(const SourceFiles& files, const v1::OwnSource& own) {
   const std::string given = hash_of(files);
@@ -87,7 +84,7 @@ v1::SourceStatus with_origin(const std::string& origin) {
 OwnSources::OwnSources(Study& study, std::string participant)
     : study_(&study), participant_(std::move(participant)) {
   for (const v1::Source& source : study.file.settings.sources()) {
-    if (!existing_file(files_of(source)).empty()) offered_.insert(source.name());
+    if (!existing_file(files_of(source).file).empty()) offered_.insert(source.name());
   }
 }
 
@@ -134,7 +131,8 @@ void OwnSources::check_owner(const ModelFile& file) const {
                    participant_);
   };
   for (const v1::Participant& other : study_->roster.all()) {
-    if (other.id() != participant_ &&
+    // One mask may serve a person under two codes. On another head, its scan is refused.
+    if (other.id() != participant_ && file.provenance.classifier() != kRegionKind &&
         std::ranges::count(other.sources(), file.hash, &v1::OwnSource::hash) > 0)
       refuse(other.id());
   }

@@ -43,6 +43,8 @@ class OwnSources {
   std::atomic<int> changes_ = 0;
 };
 
+/// Without the labels that follow a mask's name after a colon. Empty if it is not there.
+Path existing_file(const Path& typed);
 /// Whether the study file's `files` are there, and new or changed since they had `own`.
 bool takes_place_of(const SourceFiles& files, const v1::OwnSource& own);
 ModelFile read_source(const v1::Source& source, const SourceFiles& files);

@@ -54,7 +54,8 @@ void write_participants(const StudyFolder& folder) {
   std::pair<Cells, std::vector<Cells>> before{columns, rows};
   if (std::filesystem::exists(path)) {
     const Table table = Table::read(path, columns);
-    columns = table.columns();
+    columns = table.header();
+    columns[table.column("participant_id")] = "participant_id";
     std::ranges::transform(table.rows(), std::back_inserter(rows), &Table::Row::cells);
     before = {columns, rows};
     rename_own_arm_column(table, allocation, columns);

@@ -47,9 +47,15 @@ TEST_CASE("events as people save them give the same labels") {
                "Onset;Duration;Trial Type\n0;4;a\n7,5;4,5;b\n",
                "\ufeffRun 1\n\nonset\tduration\ttrial_type\n\n0\t4\ta\n\t\t\n7.5\t4.5\t b \n",
                "trial_type,onset,duration,note\n\"b\",7.5,4.5,\"x, y\"\na,0,2,\nA,2,2,\n",
-               "onset  duration trial_type\n0 4  a\n7.5 4.5 b\nn/a n/a n/a\n");
+               "onset  duration trial_type\n0 4  a\n7.5 4.5 b\nn/a n/a n/a\n",
+               "onset\tduration\ttrial_type\n0\t2\ta\n2\t2\t\uff21\n7.5\t4.5\t“b”\n");
   INFO(text);
   CHECK(labelled(text) == labelled(kClean));
+}
+
+TEST_CASE("an accent is the same in either case and either composition") {
+  const std::string events = kHeader + "0\t2\ta\u00e9\n2\t2\tAE\u0301\n7.5\t4.5\tb\n";
+  CHECK(labelled(events) == labelled(kClean));
 }
 
 TEST_CASE("unusable events get a message that names the cause") {
@@ -60,6 +66,10 @@ TEST_CASE("unusable events get a message that names the cause") {
   CHECK_THAT(message(kHeader + "0\t8\ta\n4\t8\tb\n"), says("overlap"));
   CHECK_THAT(message(kClean + "#DIV/0!\t2\ta\n"), says("line 4"));
   CHECK_THAT(message(kClean + "soon\t2\ta\n"), says("line 4"));
+  CHECK_THAT(message(kClean + "46158\t2\ta\n"), says("line 4"));
+  CHECK_THAT(message(kClean + "16\t2\ta.\n"),
+             says(R"(line 4: the labels "a" and "a." may be one)"));
+  CHECK_THAT(message(kHeader + "0\t4\t\n"), says("no event has a label"));
   CHECK_THAT(message(kClean + "3\t-2\ta\n"), says("negative"));
   CHECK_THAT(message(kClean + "15\t0\tpress\n"), says("'press' has no volumes"));
   CHECK_THAT(message(kClean, {.classes = {"a", "c"}}), says("The labels are a, b"));

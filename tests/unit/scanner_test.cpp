@@ -10,7 +10,7 @@ class Rig : public RunSink {
  public:
   std::string heard;
   float intensity = 300;
-  bool is_satisfied = false;
+  Demand wish = Demand::more;
 
   void start(const std::string& run_id, const RunInfo& /*info*/) override {
     heard += fmt::format("[{:.8} ", run_id);
@@ -18,7 +18,7 @@ class Rig : public RunSink {
   void volume(NumberedVolume volume) override { heard += fmt::format("{} ", volume.number); }
   void alarm(const std::string& /*text*/) override { heard += "! "; }
   void end(bool complete) override { heard += complete ? "complete]" : "aborted]"; }
-  [[nodiscard]] bool has_enough() const override { return is_satisfied; }
+  [[nodiscard]] Demand demand() const override { return wish; }
 
   /// A volume of three slices, at a TR of 2 s.
   void add(int series, std::uint32_t count, std::uint32_t planned = 0, double last_slice_mm = 2) {
@@ -67,13 +67,21 @@ TEST_CASE("a run ends at its planned length or else by silence") {
 TEST_CASE("a run that the daemon knows to be over ends without alarm and leaves no stragglers") {
   Rig rig;
   for (const int count : {1, 2}) rig.add(1, count);
-  rig.is_satisfied = true;
+  rig.wish = Rig::Demand::satisfied;
   rig.add(1, 3);
   rig.wait(7);
   rig.add(1, 4);
   CHECK(rig.heard == "[series-1 0 1 2 complete]");
   rig.add(1, 1);
   CHECK(rig.heard == "[series-1 0 1 2 complete][series-1 0 ");
+}
+
+TEST_CASE("a series that starts again after the operator has ended it is a new run at once") {
+  Rig rig;
+  for (const int count : {1, 2, 1}) rig.add(1, count);
+  rig.wish = Rig::Demand::ended;
+  rig.add(1, 1);
+  CHECK(rig.heard == "[series-1 0 1 aborted][series-1 0 ");
 }
 
 TEST_CASE("a late volume has one TR before it becomes a gap") {

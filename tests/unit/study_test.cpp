@@ -197,10 +197,10 @@ TEST_CASE("what a user typed into participants.tsv stays when it is written agai
            {"01"}, {});
   std::filesystem::create_directories(folder.bids() / "sub-01");
   const std::string typed = "sub-01\tleft\t\"fell\tasleep\nin run \"\"2\"\"\"";
-  const Path path =
-      write_text(folder.bids() / "participants.tsv", "participant_id\tarm\tnote\n" + typed + '\n');
+  const Path path = write_text(folder.bids() / "participants.tsv",
+                               "participant_id\tarm\tnote (s)\n" + typed + '\n');
   const std::string expected =
-      fmt::format("participant_id\tarm_as_typed\tnote\tarm\n{}\t{}\n", typed,
+      fmt::format("participant_id\tarm_as_typed\tnote (s)\tarm\n{}\t{}\n", typed,
                   Allocation(folder, folder.open_seal()).arm_of("01").name());
   write_participants(folder);
   CHECK(read_file(path, kMegabyte) == expected);
@@ -223,6 +223,7 @@ TEST_CASE("a block without a value does not renumber the blocks after it") {
   }
   const Success success = measure_success(study_with("A", "A").settings, run, "a");
   CHECK(success.changes == std::vector<double>{1, 3});
+  CHECK(success.regulation - success.rest == Approx(2));
   CHECK(success.blocks == std::vector<std::size_t>{1, 3});
 }
 

@@ -27,10 +27,10 @@ void allow_phase_encoding(const Endpoint& endpoint, const std::string& session,
   Connection(endpoint).call(&Stub::AllowPhaseEncoding, request);
 }
 
-void close_session(const Endpoint& endpoint, const std::string& session) {
+v1::CloseSessionResponse close_session(const Endpoint& endpoint, const std::string& session) {
   v1::CloseSessionRequest request;
   request.set_session(session);
-  Connection(endpoint).call(&Stub::CloseSession, request);
+  return Connection(endpoint).call(&Stub::CloseSession, request);
 }
 
 v1::ReplaySessionResponse replay_session(const Endpoint& endpoint,

@@ -26,6 +26,10 @@ bool is_wanted(const Path& run, const std::string& entity, const std::vector<std
          find_name(wanted, fmt::format("{}-{}", entity, own));
 }
 
+std::string column_of(const std::string& condition) {
+  return trimmed(condition.substr(0, condition.find('=')));
+}
+
 /// Returns whether the person is selected, and reads their side.
 bool read_row(const Participants& table, const CohortOptions& options, SelectedPerson& person,
               Cohort& cohort) {
@@ -33,10 +37,16 @@ bool read_row(const Participants& table, const CohortOptions& options, SelectedP
     cohort.exclude({person.name, "", "participants.tsv has no row for them."});
     return false;
   }
-  const auto meets = [&](const std::string& condition) {
-    return table.meets(person.id, condition);
-  };
-  if (std::ranges::count_if(options.select, meets) < std::ssize(options.select)) return false;
+  std::string unknown;
+  for (const std::string& condition : options.select) {
+    if (table.meets(person.id, condition)) continue;
+    unknown = column_of(condition);
+    if (table.value(person.id, unknown)) return false;
+  }
+  if (!unknown.empty()) {
+    cohort.exclude({person.name, "", fmt::format("participants.tsv gives no {}.", unknown)});
+    return false;
+  }
   const auto side =
       options.mirror_by.empty() ? std::nullopt : table.value(person.id, options.mirror_by);
   if (!side || folded(*side) == "none") return true;
@@ -80,14 +90,22 @@ void check_values(const std::string& condition, const std::vector<Participants>&
                boost::is_any_of(","));
   for (const std::string& value : wanted) {
     const std::string one = fmt::format("{}={}", column, value);
+    for (const Participants& table : tables) {
+      for (const std::string& cell : table.values(column_of(condition))) {
+        if (without_last_stop(cell) != without_last_stop(value) || find_name(wanted, cell))
+          continue;
+        throw Error("participants.tsv: {:?} may mean {}. Spell them alike, or apart.", cell, one);
+      }
+    }
     if (std::ranges::any_of(tables,
                             [&](const Participants& table) { return table.anyone_meets(one); }))
       continue;
     throw Error("nobody is selected by {}. That column holds {}.", one,
-                listed(tables.front().values(trimmed(column))));
+                listed(tables.front().values(column_of(condition))));
   }
   for (const Participants& table : tables)
-    log::info("Selecting {} among the values {}", condition, listed(table.values(trimmed(column))));
+    log::info("Selecting {} among the values {}", condition,
+              listed(table.values(column_of(condition))));
 }
 
 std::vector<std::string> only_task(const std::vector<SelectedPerson>& people, bool events_given) {

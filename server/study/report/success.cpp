@@ -60,24 +60,27 @@ Success measure_success(const v1::Study& study, const RunRecord& run, const std:
   for (const Stretch& stretch : stretches) {
     if (!regulates(stretch)) append(stretch.values, all_rest);
   }
-  Success success{.rest = Estimate::of(all_rest).mean};
+  Success success;
   std::vector<double> latest_rest;
-  std::vector<double> all_regulation;
+  std::vector<double> rests;
+  std::vector<double> regulations;
   std::size_t block = 0;
   for (const Stretch& stretch : stretches) {
     if (!regulates(stretch)) append(stretch.values, latest_rest);
     if (!regulates(stretch) || (is_fed_back && stretch.condition->signal() != signal)) continue;
-    const double before = latest_rest.empty() ? success.rest : Estimate::of(latest_rest).mean;
-    const double change = Estimate::of(stretch.values).mean - before;
+    const double before = Estimate::of(latest_rest.empty() ? all_rest : latest_rest).mean;
+    const double during = Estimate::of(stretch.values).mean;
     ++block;
-    if (!std::isnan(change)) {
-      success.changes.push_back(stretch.condition->down() ? -change : change);
+    if (!std::isnan(during - before)) {
+      success.changes.push_back(stretch.condition->down() ? before - during : during - before);
       success.blocks.push_back(block);
+      rests.push_back(before);
+      regulations.push_back(during);
     }
-    append(stretch.values, all_regulation);
     latest_rest.clear();
   }
-  success.regulation = Estimate::of(all_regulation).mean;
+  success.rest = Estimate::of(rests).mean;
+  success.regulation = Estimate::of(regulations).mean;
   return success;
 }
 

@@ -12,6 +12,7 @@ struct Success {
   std::vector<double> changes;
   /// Each change's block, counted from 1. A block without a value has no change, but counts.
   std::vector<std::size_t> blocks;
+  /// The means of both sides of those changes.
   double rest = NAN;
   double regulation = NAN;
 };

@@ -13,7 +13,7 @@ void allow_other_head(const Endpoint& endpoint, const std::string& session,
                       const std::string& reason);
 void allow_phase_encoding(const Endpoint& endpoint, const std::string& session,
                           const std::string& reason);
-void close_session(const Endpoint& endpoint, const std::string& session);
+v1::CloseSessionResponse close_session(const Endpoint& endpoint, const std::string& session);
 
 /// operator.proto describes these.
 v1::ReplaySessionResponse replay_session(const Endpoint& endpoint,
