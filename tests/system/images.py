@@ -2,7 +2,7 @@
 
 import nibabel as nib
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
 from scipy.spatial.transform import Rotation
 
 
@@ -30,14 +30,34 @@ def movement(about, millimetres, degrees):
     return nib.affines.from_matvec(turn, about - turn @ about + shift)
 
 
+def spline_weights(points, size):
+    """From the cubic B-spline coefficients of a volume to its values at these indices."""
+    weights, columns = np.ones((len(points), 1), np.float32), np.zeros((len(points), 1), np.int32)
+    for at, side in zip(points.clip(0, np.array(size) - 1).T, size):
+        taps = np.floor(at)[:, None] + np.arange(-1, 3)
+        away = np.abs(taps - at[:, None]).astype(np.float32)
+        own = ((2 - away) ** 3 - 4 * np.maximum(1 - away, 0) ** 3) / 6
+        mirrored = (side - 1 - np.abs(side - 1 - np.abs(taps))).astype(np.int32)
+        weights = (weights[:, :, None] * own[:, None]).reshape(len(points), -1)
+        columns = (side * columns[:, :, None] + mirrored[:, None]).reshape(len(points), -1)
+    starts = np.arange(0, weights.size + 1, 64)
+    shape = len(points), np.prod(size)
+    return sparse.csr_array((weights.ravel(), columns.ravel(), starts), shape)
+
+
 def resampled(voxels, affine, move, shape, new_affine):
-    """Cubic, with zeros where the original scan shows nothing."""
+    """Cubic, with zeros where the scan shows nothing. As SciPy's, for all volumes at once."""
     to_source = np.linalg.inv(affine) @ np.linalg.inv(move) @ new_affine
-    volumes = [
-        ndimage.affine_transform(volume, to_source, output_shape=shape, order=3)
-        for volume in np.moveaxis(voxels, 3, 0)
-    ]
-    return np.moveaxis(np.array(volumes), 0, 3)
+    first = ndimage.affine_transform(voxels[..., 0], to_source, output_shape=shape, order=3)
+    for axis, side in enumerate(voxels.shape[:3]):
+        prefilter = ndimage.spline_filter1d(np.eye(side), axis=0, output=np.float32)
+        voxels = np.moveaxis(np.tensordot(prefilter, voxels, (1, axis)), 0, axis)
+    weights = spline_weights(positions(shape, to_source).reshape(-1, 3), voxels.shape[:3])
+    result = (weights @ voxels.reshape(-1, voxels.shape[3])).reshape(*shape, -1)
+    shown = ndimage.affine_transform(np.ones(voxels.shape[:3]), to_source, 0, shape, order=0)
+    result[shown == 0] = 0
+    assert np.allclose(result[..., 0], first, atol=1e-4 * first.max())
+    return result
 
 
 def mean_distance_mm(first, second, volume, affine):

@@ -9,7 +9,7 @@ from program import FIXED, Daemon, failure, finish, rows, run, run_json, start
 from studies import blocks
 from waiting import until
 
-QUICK = (*FIXED, "--normalise", "rigid", "--voxel-mm", 6, "--force")
+QUICK = (*FIXED, "--normalise", "affine", "--voxel-mm", 5, "--force")
 
 
 def test_a_mistyped_or_bare_command_shows_the_choices():
@@ -27,7 +27,7 @@ def test_events_saved_as_csv_are_found(study, tmp_path):
 
 
 def test_nobody_drops_out_of_a_selection_unseen(tmp_path):
-    sizes = ("--subjects", 4, "--sessions", 1, "--runs", 1, "--volumes", 50)
+    sizes = ("--subjects", 4, "--sessions", 1, "--runs", 1, "--volumes", 50, "--cohort")
     run("simulate", tmp_path / "db", *sizes)
     words = ("group", tmp_path / "db", "--select", "group=well", "--work-dir", tmp_path / "work")
     words += (*QUICK, "-o", tmp_path / "model")

@@ -40,6 +40,7 @@ def test_a_protocol_ends_a_watched_run_whose_files_give_no_length(head, tmp_path
     with Daemon(head.study(tmp_path), tmp_path, "--watch", watched) as daemon:
         begin(daemon)
         display = daemon.listen()
+        daemon.post("trigger")
         export(bold, watched, "a", range(50))
         assert len(rows(finish(display)[0])) == 50
         assert daemon.last_run()["alarms"] == []
