@@ -1,7 +1,8 @@
 // The C++ Display for tests: marking_display HOST:PORT [SECONDS TO RECONNECT]. A line of input is
-// "trigger", "flush", or a condition to mark. It is echoed once the call has returned.
+// "trigger", "flush", "follow" (to the run's end), or a condition to mark. It is echoed once done.
 
 #include <iostream>
+#include <thread>
 
 #include "boldloop/client/display.hpp"
 
@@ -14,6 +15,10 @@ int main(int argc, char** argv) try {
       display.trigger();
     } else if (line == "flush") {
       display.flush();
+    } else if (line == "follow") {
+      for (; !display.ended(); display.check()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(16));
+      }
     } else {
       display.mark(line);
     }

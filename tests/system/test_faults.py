@@ -165,7 +165,8 @@ def test_markers_from_cpp_count_from_the_runs_first_pulse(head, tmp_path):
         finish(display)
 
 
-def test_markers_from_cpp_are_not_lost_in_silence(head, tmp_path):
+@pytest.mark.parametrize("calls", ["regulate\nflush", "follow"])
+def test_a_cpp_display_does_not_lose_the_daemon_in_silence(head, tmp_path, calls):
     with Mortal(head.study(tmp_path, "markers = true"), tmp_path) as daemon:
         begin(daemon.now)
         words = [MARKING, daemon.now.address, "1"]
@@ -173,7 +174,7 @@ def test_markers_from_cpp_are_not_lost_in_silence(head, tmp_path):
         print("trigger\nflush", file=display.stdin, flush=True)
         assert [display.stdout.readline() for _ in range(2)][-1] == "flush\n"
         daemon.kill()
-        print("regulate\nflush", file=display.stdin, flush=True)
+        print(calls, file=display.stdin, flush=True)
         assert "went away" in finish(display, 1)[1]
         daemon.restart()
 

@@ -6,9 +6,7 @@ import os
 import signal
 import socket
 import subprocess
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -21,7 +19,7 @@ from displays import (
     slow_marker_run,
     thermometer_study,
 )
-from program import SOURCE, Daemon, finish, generated_messages
+from program import SOURCE, Daemon, finish, generated_messages, run
 from raw_client import END, Client
 from relay import Relay
 from studies import blocks, column
@@ -187,23 +185,29 @@ def test_markers_act_at_once_and_outlast_a_power_cut(octave, head, tmp_path):
         octave("feed.close(60)")
 
 
-def test_the_token_is_sent_and_slips_are_named(octave):
-    class Refuser(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"error": self.headers["Authorization"]}).encode())
+def test_a_token_travels_by_tls_alone(study, tmp_path):
+    keys = tmp_path / "keys"
+    run("credentials", keys)
+    ca, token = keys / "certificate.pem", (keys / "display.token").read_text()
+    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
+        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
+        finish(daemon.send(study.today[0], "--run", "r", *scanner))
+        address = daemon.port("http")
+        with start_octave(BOLDLOOP_TOKEN=token, CURLOPT_CAINFO=str(ca)) as process:
+            follow = f"boldloop.Display('https://{address}', 'run', 'r', {PATIENT})"
+            assert tell(process, f"feed = {follow}; feed.latest(); r = feed.run.key.run") == "r"
+            with pytest.raises(OctaveError, match="needs TLS"):
+                tell(process, f"boldloop.Display('{address}')")
 
-    with HTTPServer(("127.0.0.1", 0), Refuser) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        address = f"127.0.0.1:{server.server_port}"
-        with pytest.raises(OctaveError, match="Bearer sesame"):
-            octave(f"setenv('BOLDLOOP_TOKEN', 'sesame'); boldloop.Display('{address}')")
+
+def test_slips_are_named(octave):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
         with pytest.raises(OctaveError, match="maxage is no setting"):
             octave(f"boldloop.Display('{address}', 'maxage', 1)")
-        with Relay(address) as relay, pytest.raises(OctaveError, match="no daemon answers"):
-            relay.cut()
-            octave(f"boldloop.Display('{relay.address}')")
+        with pytest.raises(OctaveError, match="no daemon answers"):
+            octave(f"boldloop.Display('{address}')")
 
 
 # Presses 5 at the first frame, and prints each text and level that differs from the last.

@@ -8,10 +8,8 @@ import subprocess
 import sys
 import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
-import grpc
 import nibabel as nib
 import numpy as np
 import pytest
@@ -305,30 +303,20 @@ def test_failures_are_logged_and_raised(sdk, head, scan, voxels, tmp_path, caplo
             sdk.Display(sdk.Endpoint(relay.address, connect_timeout_s=0.1))
 
 
-def test_the_token_and_certificate_come_from_the_environment(sdk, tmp_path, monkeypatch):
-    """Against a server that only says what it was told."""
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    call(
-        *"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test".split(),
-        *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-    )
-
-    def refuse(_, context):
-        told = dict(context.invocation_metadata())["authorization"]
-        context.abort(grpc.StatusCode.UNAUTHENTICATED, told)
-
-    methods = {"Subscribe": grpc.unary_stream_rpc_method_handler(refuse)}
-    service = grpc.method_handlers_generic_handler("boldloop.v1.DisplayService", methods)
-    server = grpc.server(ThreadPoolExecutor(1), [service])
-    credentials = grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
-    address = f"127.0.0.1:{server.add_secure_port('127.0.0.1:0', credentials)}"
-    server.start()
-    monkeypatch.setenv("BOLDLOOP_TOKEN", "sesame")
-    monkeypatch.setenv("BOLDLOOP_CA_FILE", str(certificate))
-    with pytest.raises(sdk.Error, match="Bearer sesame"):
-        sdk.Display(address).wait_for_run()
-    server.stop(0).wait()
-    assert "sesame" not in repr(sdk.Endpoint())
+def test_a_token_travels_by_tls_alone(sdk, study, tmp_path, monkeypatch):
+    keys = tmp_path / "keys"
+    run("credentials", keys)
+    ca, token = keys / "certificate.pem", (keys / "display.token").read_text()
+    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
+        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
+        finish(daemon.send(study.today[0], "--run", "r", *scanner))
+        monkeypatch.setenv("BOLDLOOP_TOKEN", token)
+        with pytest.raises(sdk.Error, match="needs TLS"):
+            sdk.Display(daemon.address)
+        monkeypatch.setenv("BOLDLOOP_CA_FILE", str(ca))
+        with sdk.Display(daemon.address, run="r") as display:
+            assert display.wait_for(79).volume == 79
+    assert token.strip() not in repr(sdk.Endpoint())
 
 
 PSYCHOPY = '''

@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
   display.flush();
   std::cout << "triggered\n" << std::flush;
   for (std::optional<std::uint32_t> drawn; !display.ended();) {
+    display.check();
     const auto now = display.latest();
     if (now && now->is_fresh && now->update.volume() != drawn) {
       drawn = now->update.volume();

@@ -108,6 +108,11 @@ std::optional<v1::RunEnded> Display::ended() const {
   return state_->ended;
 }
 
+void Display::check() const {
+  const std::lock_guard lock(state_->mutex);
+  if (state_->loss) std::rethrow_exception(state_->loss);
+}
+
 std::optional<Display::Received> Display::wait_for(std::uint32_t volume, Seconds timeout) const {
   std::unique_lock lock(state_->mutex);
   state_->changed.wait_for(lock, timeout, [&] {

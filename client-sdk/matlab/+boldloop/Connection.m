@@ -21,6 +21,10 @@ classdef Connection < handle
       if isempty(strfind(address, '://'))
         address = ['http://' address];
       end
+      if ~isempty(settings.token) && ~strncmpi(address, 'https://', 8)
+        error('boldloop:error', ['A token needs TLS, or anyone could read it. ' ...
+                                 'Start the address with https://.']);
+      end
       self.url = regexprep(address, '/$', '');
       self.settings = settings;
       self.key = {'session', char(settings.session), 'run', char(settings.run)};

@@ -61,6 +61,11 @@ class Connection:
         token = (endpoint.token or "").strip()
         if not (token.isascii() and token.isprintable()):
             raise Error("the token has characters that are not printable ASCII. Copy it again.")
+        if token and not endpoint.ca_file:
+            raise Error(
+                "a token needs TLS, or anyone could read it. Give the daemon's certificate as "
+                "ca_file or BOLDLOOP_CA_FILE."
+            )
         self._metadata = [("authorization", f"Bearer {token}")] if token else []
         self._channel = _open_channel(endpoint)
         if not self._answers(endpoint.connect_timeout_s):

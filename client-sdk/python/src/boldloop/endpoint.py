@@ -13,7 +13,7 @@ class Error(Exception):
 @dataclass(frozen=True)
 class Endpoint:
     address: str = "127.0.0.1:50051"
-    #: Sent with every call.
+    #: Sent with every call. It needs `ca_file`.
     token: str | None = field(default_factory=lambda: os.getenv("BOLDLOOP_TOKEN"), repr=False)
     #: A PEM file of the certificates to trust. With it the connection uses TLS.
     ca_file: str | os.PathLike[str] | None = field(

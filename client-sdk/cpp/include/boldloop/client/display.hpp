@@ -36,6 +36,8 @@ class Display {
   [[nodiscard]] std::optional<Received> last_value() const;
   [[nodiscard]] std::optional<v1::Cue> cue() const;
   [[nodiscard]] std::optional<v1::RunEnded> ended() const;
+  /// Throws Error if the daemon has refused, or has been away for the reconnect timeout.
+  void check() const;
   /// Nothing at the timeout, or if the run ended before it. Throws Error if the daemon is lost.
   [[nodiscard]] std::optional<Received> wait_for(std::uint32_t volume, Seconds timeout) const;
 
