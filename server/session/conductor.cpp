@@ -132,9 +132,10 @@ void Conductor::start_scan(SessionInput& input) {
 
 bool Conductor::is_late(std::uint32_t number) {
   const double tr_s = run_->log->info().acquisition.repetition_time_s;
-  if (!run_->last_taken) return run_->pace.is_late(settings_->outage.delay_of_new_run_s(), tr_s);
-  const double missing_s = (number - *run_->last_taken - 1) * tr_s;
-  const double interval_s = run_->log->age_s(run_->last_taken).value_or(0) - missing_s;
+  const auto last = run_->last_taken;
+  if (!last) return run_->pace.is_late(settings_->outage.delay_of_new_run_s(), tr_s);
+  const double missing_s = (number - *last - 1) * tr_s;
+  const double interval_s = run_->log->age_s(last).value_or(0) - missing_s;
   return run_->pace.is_late(interval_s, tr_s);
 }
 

@@ -150,7 +150,7 @@ def test_datasets_tasks_and_selections(people, tmp_path):
         "sub-02",
         "sub-05",
     ]
-    assert [Path(entry["person"]).name for entry in summary["excluded"]] == ["sub-04"]
+    assert [Path(entry["person"]).name for entry in summary["excluded"]] == ["sub-04", "sub-06"]
     assert len(summary["acquisitions"]) == 2
 
     assert "not nn" in failure("group", people, "--classifier", "nn", "-o", tmp_path / "x")
@@ -159,7 +159,7 @@ def test_datasets_tasks_and_selections(people, tmp_path):
     (people / "sub-01/sub-01_task-localiser_bold.json").write_text(
         '{"PhaseEncodingDirection": "j"}'
     )
-    assert "P>A" in run_json(*words, "--select", "group=recovered")["excluded"][1]["reason"]
+    assert "P>A" in run_json(*words, "--select", "group=recovered")["excluded"][-1]["reason"]
     events = next(people.glob("sub-02/*/func/*events.tsv"))
     events.write_text(events.read_text().replace("faces", "face"))
     assert "sub-02 have the label 'face'" in failure(*words)
