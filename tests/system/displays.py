@@ -6,7 +6,7 @@ import numpy as np
 
 from browser import operator_state
 from mortal import Mortal
-from program import rows
+from program import Daemon, finish, rows, run
 from studies import column, feedback_tables
 from waiting import until
 
@@ -67,3 +67,15 @@ def slow_marker_run(head, folder):
         daemon.kill(power_cut=True)
         daemon.restart()
         assert markers() == first and daemon.now.last_run()["triggered"]
+
+
+@contextlib.contextmanager
+def guarded_run(study, folder):
+    """A daemon with credentials that holds the run "r", its certificate, and the display token."""
+    keys = folder / "keys"
+    run("credentials", keys)
+    ca = keys / "certificate.pem"
+    with Daemon(study.model, folder, "--credentials", keys) as daemon:
+        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
+        finish(daemon.send(study.today[0], "--run", "r", *scanner))
+        yield daemon, ca, (keys / "display.token").read_text()

@@ -13,13 +13,14 @@ import pytest
 
 from displays import (
     begin,
+    guarded_run,
     recorded,
     regulation_block,
     shown_values,
     slow_marker_run,
     thermometer_study,
 )
-from program import SOURCE, Daemon, finish, generated_messages, run
+from program import SOURCE, Daemon, finish, generated_messages
 from raw_client import END, Client
 from relay import Relay
 from studies import blocks, column
@@ -186,12 +187,7 @@ def test_markers_act_at_once_and_outlast_a_power_cut(octave, head, tmp_path):
 
 
 def test_a_token_travels_by_tls_alone(study, tmp_path):
-    keys = tmp_path / "keys"
-    run("credentials", keys)
-    ca, token = keys / "certificate.pem", (keys / "display.token").read_text()
-    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
-        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
-        finish(daemon.send(study.today[0], "--run", "r", *scanner))
+    with guarded_run(study, tmp_path) as (daemon, ca, token):
         address = daemon.port("http")
         with start_octave(BOLDLOOP_TOKEN=token, CURLOPT_CAINFO=str(ca)) as process:
             follow = f"boldloop.Display('https://{address}', 'run', 'r', {PATIENT})"

@@ -17,6 +17,7 @@ import pytest
 import images
 from displays import (
     begin,
+    guarded_run,
     recorded,
     regulation_block,
     shown_values,
@@ -304,12 +305,7 @@ def test_failures_are_logged_and_raised(sdk, head, scan, voxels, tmp_path, caplo
 
 
 def test_a_token_travels_by_tls_alone(sdk, study, tmp_path, monkeypatch):
-    keys = tmp_path / "keys"
-    run("credentials", keys)
-    ca, token = keys / "certificate.pem", (keys / "display.token").read_text()
-    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
-        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
-        finish(daemon.send(study.today[0], "--run", "r", *scanner))
+    with guarded_run(study, tmp_path) as (daemon, ca, token):
         monkeypatch.setenv("BOLDLOOP_TOKEN", token)
         with pytest.raises(sdk.Error, match="needs TLS"):
             sdk.Display(daemon.address)
