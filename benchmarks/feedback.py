@@ -63,7 +63,9 @@ def median_latency_ms(served: Path, protocol: str) -> float:
             daemon.session("start", protocol)
         display = daemon.listen("--latency")
         finish(daemon.send(RUNS[2], speed=40))
-        return float(np.median(column(rows(finish(display)[0]), "latency_ms")))
+        table = rows(finish(display)[0])
+        daemon.session("close")
+        return float(np.median(column(table, "latency_ms")))
 
 
 def measure_study(folder: Path) -> None:
