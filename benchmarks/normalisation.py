@@ -102,6 +102,7 @@ def compare_poses(folder: Path) -> None:
     row("Four poses of one head, around loops of three", *(f"{mm:.2f} mm" for mm in loops))
     apart = [images.mean_distance_mm(ours[p], theirs[p], *images.load(p[0])) for p in ours]
     row("Those poses, from ANTs's rigid result", f"{np.mean(apart):.2f} mm", "n/a")
+    row("The worst of their twelve pairs", f"{max(apart):.2f} mm", "n/a")
 
 
 def compare_normalisation(folder: Path) -> None:

@@ -33,14 +33,12 @@ catch_discover_tests(unit_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TI
 
 # One entry for each file. Those named test_real_* need the scans, and skip as a whole without.
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
-# NumPy's idle threads would spin.
-set(environment OPENBLAS_NUM_THREADS=1 BOLDLOOP=$<TARGET_FILE:boldloop>
-  BOLDLOOP_DATA=${BOLDLOOP_DATA} BOLDLOOP_SANITIZE=${BOLDLOOP_SANITIZE})
 foreach(file ${system_tests})
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME system/${name}
     COMMAND ${BOLDLOOP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(system/${name} PROPERTIES ENVIRONMENT "${environment}"
+  set_tests_properties(system/${name} PROPERTIES
+    ENVIRONMENT "BOLDLOOP=$<TARGET_FILE:boldloop>;BOLDLOOP_DATA=${BOLDLOOP_DATA};BOLDLOOP_SANITIZE=${BOLDLOOP_SANITIZE}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" TIMEOUT 1800 COST 100)
 endforeach()
 

@@ -5,8 +5,9 @@ import contextlib
 import numpy as np
 
 from browser import operator_state
+from credentials import acting, guarded_daemon
 from mortal import Mortal
-from program import Daemon, finish, rows, run
+from program import finish, rows
 from studies import column, feedback_tables
 from waiting import until
 
@@ -72,10 +73,6 @@ def slow_marker_run(head, folder):
 @contextlib.contextmanager
 def guarded_run(study, folder):
     """A daemon with credentials that holds the run "r", its certificate, and the display token."""
-    keys = folder / "keys"
-    run("credentials", keys)
-    ca = keys / "certificate.pem"
-    with Daemon(study.model, folder, "--credentials", keys) as daemon:
-        scanner = "--ca-file", ca, "--token-file", keys / "scanner.token"
-        finish(daemon.send(study.today[0], "--run", "r", *scanner))
-        yield daemon, ca, (keys / "display.token").read_text()
+    with guarded_daemon(study.model, folder) as guarded:
+        finish(guarded.daemon.send(study.today[0], "--run", "r", *acting(guarded, "scanner")))
+        yield guarded.daemon, guarded.ca, (guarded.keys / "display.token").read_text()

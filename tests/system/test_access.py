@@ -6,30 +6,21 @@ import shutil
 import socket
 import ssl
 import subprocess
-from types import SimpleNamespace
 from urllib.error import HTTPError
 
 import grpc
 import pytest
 
 from browser import Page, until
+from credentials import ROLES, acting, guarded_daemon
 from program import Daemon, failure, finish, generated_messages, rows, run
 from studies import Head
-
-ROLES = ("scanner", "display", "operator")
 
 
 @pytest.fixture
 def guarded(study, tmp_path):
-    keys = tmp_path / "keys"
-    run("credentials", keys, "--host", "console.example,192.0.2.7")
-    tokens = {role: (keys / f"{role}.token").read_text().strip() for role in ROLES}
-    with Daemon(study.model, tmp_path, "--credentials", keys) as daemon:
-        yield SimpleNamespace(daemon=daemon, keys=keys, tokens=tokens, ca=keys / "certificate.pem")
-
-
-def acting(guarded, role):
-    return "--ca-file", guarded.ca, "--token-file", guarded.keys / f"{role}.token"
+    with guarded_daemon(study.model, tmp_path) as started:
+        yield started
 
 
 def call_name(method):
