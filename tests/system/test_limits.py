@@ -187,8 +187,11 @@ def test_a_flood_of_subscriptions_leaves_room_for_others(study, daemon, expected
     with grpc.insecure_channel(daemon.address, APART) as channel:
         calls = [channel.unary_stream(SUBSCRIBE)(wish) for _ in range(400)]
         until(lambda: daemon.metrics().get("boldloop_refusals_total:subscriptions") == 400 - 128)
-        with pytest.raises(grpc.RpcError, match="limit for subscriptions is 256"):
-            next(calls[-1])
+        # The daemon takes the calls in any order, and one with a seat would wait for ever.
+        until(lambda: sum(call.done() for call in calls) == 400 - 128)
+        for call in filter(lambda call: call.done(), calls):
+            with pytest.raises(grpc.RpcError, match="limit for subscriptions is 256"):
+                next(call)
         assert daemon.stream(study.today[0]) == expected
 
 
