@@ -6,10 +6,10 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.hpp"
 #include "base/log.hpp"
 
 namespace boldloop {
@@ -31,13 +31,6 @@ void set_options(int socket) {
   set(IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
 
-bool has_input(int socket, int timeout_s) {
-  pollfd wanted{.fd = socket, .events = POLLIN};
-  int found = 0;
-  while ((found = ::poll(&wanted, 1, 1000 * timeout_s)) < 0 && errno == EINTR) continue;
-  return found > 0;
-}
-
 }  // namespace
 
 Connections::Connection::~Connection() {
@@ -57,23 +50,15 @@ void Connections::drop_finished() {
 
 void Connections::await_room() {
   constexpr double kPatienceS = 5;
-  constexpr double kLongSilenceS = 1;
-  const auto is_idle = [](const Connection& one) {
-    return !one.has_spoken && seconds_since(one.opened) > kLongSilenceS;
-  };
   for (const auto start = Clock::now(); all_.size() >= limit_ && seconds_since(start) < kPatienceS;
-       drop_finished()) {
-    if (std::ranges::any_of(all_, is_idle)) return;
+       drop_finished())
     all_.front().served.wait_for(std::chrono::milliseconds(1));
-  }
 }
 
 Connections::Connection* Connections::choose_victim(const std::string& newcomer) {
   std::map<std::string, std::size_t> shares{{newcomer, 1}};
-  for (Connection& one : all_) {
-    if (one.is_evicted) continue;
-    if (!one.has_spoken && !has_input(one.socket, 0)) return &one;
-    ++shares[one.peer];
+  for (const Connection& one : all_) {
+    if (!one.is_evicted) ++shares[one.peer];
   }
   Connection* victim = nullptr;
   std::size_t largest = shares[newcomer] + 1;
@@ -100,22 +85,18 @@ void Connections::add(int socket, const std::string& peer) {
   Connection& connection = added.front();
   connection.socket = socket;
   connection.peer = peer;
-  connection.served =
-      std::async(std::launch::async, &Connections::serve_and_hang_up, this, std::ref(connection));
+  connection.served = std::async(std::launch::async, &Connections::serve_and_hang_up, this, socket);
   all_.splice(all_.end(), added);
 }
 
-void Connections::serve_and_hang_up(Connection& connection) const {
-  set_options(connection.socket);
+void Connections::serve_and_hang_up(int socket) const {
+  set_options(socket);
   try {
-    if (has_input(connection.socket, kTimeoutS)) {
-      connection.has_spoken = true;
-      serve_(connection.socket);
-    }
+    serve_(socket);
   } catch (const std::exception& error) {
     log::error("a connection failed: {}", error.what());
   }
-  ::shutdown(connection.socket, SHUT_RDWR);
+  ::shutdown(socket, SHUT_RDWR);
 }
 
 }  // namespace boldloop

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <future>
 #include <list>
 #include <string>
-
-#include "base/clock.hpp"
 
 namespace boldloop {
 
@@ -21,7 +18,7 @@ class Connections {
   Connections& operator=(const Connections&) = delete;
 
   void drop_finished();
-  /// If it is full: waits some seconds for one to end, unless one is idle.
+  /// If it is full: waits some seconds for one to end.
   void await_room();
   /// Returns whether one more from `peer` fits, if need be in another's place; see TcpListener.
   bool make_room(const std::string& peer);
@@ -32,15 +29,13 @@ class Connections {
   struct Connection {
     int socket = -1;
     std::string peer;
-    Clock::time_point opened = Clock::now();
-    std::atomic<bool> has_spoken = false;
     bool is_evicted = false;
     std::future<void> served;
 
     ~Connection();
   };
 
-  void serve_and_hang_up(Connection& connection) const;
+  void serve_and_hang_up(int socket) const;
   Connection* choose_victim(const std::string& newcomer);
 
   std::size_t limit_;

@@ -10,6 +10,7 @@
 #include "base/address.hpp"
 #include "base/conflict.hpp"
 #include "net/connections.hpp"
+#include "net/lobby.hpp"
 #include "net/refusals.hpp"
 
 namespace boldloop {
@@ -25,6 +26,7 @@ struct TcpListener::State {
   std::vector<ip::address> peers;
   boost::asio::io_context context;
   std::list<tcp::acceptor> acceptors;
+  Lobby lobby{std::bind_front(&State::admit, this)};
   std::jthread thread;
 
   /// On each of the host's addresses that this machine has, as "localhost" may have two.
@@ -55,14 +57,19 @@ struct TcpListener::State {
       strangers.note(fmt::format("refused {}, which is not among the peers.", from.to_string()));
       return;
     }
+    lobby.add(std::move(socket), from.to_string());
+  }
+
+  void admit(tcp::socket socket, const std::string& peer) {
     connections.drop_finished();
     if (rules.takes_bursts) connections.await_room();
-    if (connections.make_room(from.to_string())) {
-      connections.add(socket.release(), from.to_string());
+    if (connections.make_room(peer)) {
+      connections.add(socket.release(), peer);
       return;
     }
     surplus.note(fmt::format("refused {}: the {} port has {} connections, which is the limit.",
-                             from.to_string(), rules.name, rules.most_connections));
+                             peer, rules.name, rules.most_connections));
+    boost::system::error_code gone;
     socket.send(boost::asio::buffer(rules.refusal), MSG_DONTWAIT, gone);
   }
 
@@ -83,6 +90,7 @@ struct TcpListener::State {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
       }
       connections.drop_finished();
+      lobby.close_overdue();
     }
   }
 };

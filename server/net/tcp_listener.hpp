@@ -24,9 +24,8 @@ struct PortRules {
 /// Gives each connection to `serve` once it has sent something, on its own thread, as a blocking
 /// socket whose reads and writes time out after a minute.
 ///
-/// When the port is full, a newcomer takes the place of the oldest connection that has sent
-/// nothing, or else of the newest from a machine that has more than its share. Otherwise it is
-/// refused.
+/// Until then it waits in a Lobby. When the port is full, a newcomer takes the place of the newest
+/// connection from a machine that has more than its share. Otherwise it is refused.
 class TcpListener {
  public:
   /// Throws a Conflict if the port is taken.

@@ -157,14 +157,30 @@ def test_silent_and_stalled_connections_lock_nobody_out(study, daemon, expected)
     addresses = {"grpc": daemon.address, **{n: daemon.port(n) for n in ("dicom", "vsend", "http")}}
     before = daemon.metrics()
     with contextlib.ExitStack() as held:
-        for name, count in (("grpc", 340), ("http", 280), ("dicom", 30), ("vsend", 30)):
-            for _ in range(count):
-                held.enter_context(connect(addresses[name]))
+        for address in addresses.values():
+            for _ in range(200):
+                held.enter_context(connect(address))
         for _ in range(4):
             held.enter_context(connect(addresses["dicom"])).sendall(b"\1")
-        subprocess.run(["echoscu", "-ta", "4", *addresses["dicom"].split(":")], check=True)
+        subprocess.run(["echoscu", *addresses["dicom"].split(":")], check=True)
         assert daemon.stream(study.today[0]) == expected
     until(lambda: daemon.metrics()["process_open_fds"] < before["process_open_fds"] + 8)
+    assert "refused" not in daemon.log.read_text()
+
+
+def test_a_silent_flood_gets_no_threads_and_closes_only_its_own(daemon):
+    def threads():
+        return len(os.listdir(f"/proc/{daemon.process.pid}/task"))
+
+    address, before = daemon.port("http"), threads()
+    with contextlib.ExitStack() as held:
+        slow = held.enter_context(connect(address))
+        flood = [held.enter_context(connect(address, "127.0.0.2")) for _ in range(400)]
+        assert all(closed.recv(1) == b"" for closed in flood[:-127])
+        assert threads() < before + 20
+        for kept in (slow, flood[-127]):
+            kept.sendall(b"GET /icon.svg HTTP/1.1\r\n\r\n")
+            assert kept.recv(1000).split()[1] == b"200"
 
 
 def test_one_machine_cannot_take_a_whole_port(daemon):
