@@ -57,7 +57,7 @@ def test_live_matches_the_reference(data, study, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", PLAIN_DICOM)
-@pytest.mark.parametrize("options", ["+ti +e", "+ti -e -F", "+tb"])
+@pytest.mark.parametrize("options", ["+ti +e", "+ti -e -F", "+tb", "+td"])
 def test_other_encodings_and_nameless_files(data, tmp_path, name, options):
     case = data / "scanner" / name
     (tmp_path / "in").mkdir()

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <dcmtk/dcmdata/dcistrmb.h>
 
@@ -25,13 +26,12 @@ class GuardedStream final : public DcmInputBufferStream {
   }
   offile_off_t read(void* buffer, offile_off_t count) override {
     constexpr std::intptr_t kDeepestStackBytes = 200'000;
-    is_too_much_ = is_too_much_ ||
-                   (inflates_ && std::cmp_greater(tell() + count, kMaxScannerFileBytes)) ||
-                   stack_start_ - stack_position() > kDeepestStackBytes;
+    is_too_much_ = is_too_much_ || stack_start_ - stack_position() > kDeepestStackBytes;
     return is_too_much_ ? 0 : DcmInputBufferStream::read(buffer, count);
   }
   OFCondition installCompressionFilter(E_StreamCompression kind) override {
     inflates_ = true;
+    is_too_much_ = is_too_much_ || inflates_too_far(bytes_.substr(tell()), kind);
     return DcmInputBufferStream::installCompressionFilter(kind);
   }
   offile_off_t avail() override { return is_too_much_ ? 0 : DcmInputBufferStream::avail(); }
@@ -51,6 +51,17 @@ class GuardedStream final : public DcmInputBufferStream {
       return DFT_DcmInputTempFileStreamFactory;
     }
   };
+
+  /// Keeps nothing of what it inflates.
+  static bool inflates_too_far(std::string_view packed, E_StreamCompression kind) {
+    GuardedStream trial(packed);
+    if (trial.DcmInputBufferStream::installCompressionFilter(kind).bad()) return false;
+    std::vector<char> piece(65536);
+    while (std::cmp_less_equal(trial.tell(), kMaxScannerFileBytes)) {
+      if (trial.read(piece.data(), std::ssize(piece)) == 0) return false;
+    }
+    return true;
+  }
 
   static std::intptr_t stack_position() {
     return reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
