@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from exports import vsend
+from hoarder import Hoarder
 from program import SANITIZED, Daemon, finish, generated_messages, run, start
 from raw_client import END, Client
 from studies import Head, blocks
@@ -38,19 +39,17 @@ def daemon(study, tmp_path):
         yield started
 
 
-def refusal(*words, memory=GB // 4):
-    """The message of a command that must fail within 10 s of processor time, and that memory."""
-    process = start(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (10, 10)))
-    log = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 1, log
-    assert SANITIZED or 1024 * usage.ru_maxrss < memory + own_peak_bytes()
-    return log
+def refusal(*words):
+    """The message of a command that must fail within 10 s of processor time and 512 MB."""
 
+    def cap():
+        # Libraries reserve memory for each core.
+        os.sched_setaffinity(0, list(os.sched_getaffinity(0))[:2])
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        if not SANITIZED:
+            resource.setrlimit(resource.RLIMIT_DATA, (GB // 2, GB // 2))
 
-def own_peak_bytes():
-    """A child's peak starts from its parent's."""
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return finish(start(*words, preexec_fn=cap), 1)[1]
 
 
 def assert_peak_below(daemon, megabytes):
@@ -138,6 +137,9 @@ def test_grpc_messages_that_are_too_large_or_compressed(study, daemon, expected)
 
 
 def test_headers_alone_claim_no_memory_on_any_port(daemon):
+    if not SANITIZED:
+        cap = int(daemon.memory_mb("VmData") + 256) * 2**20
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, (cap, cap))
     for path, length, status in [("mark", 10**6, 413), ("use_source", GB, 413)]:
         connection = http.client.HTTPConnection(daemon.port("http"))
         connection.request("POST", f"/api/v1/{path}", headers={"Content-Length": length})
@@ -151,6 +153,15 @@ def test_headers_alone_claim_no_memory_on_any_port(daemon):
         while peer.recv(1000):
             pass
     assert_peak_below(daemon, 150)
+    assert "bad_alloc" not in daemon.log.read_text()
+
+
+def test_a_sender_waits_once_512_mb_are_unacknowledged(tmp_path):
+    header = nifti_header((256, 256, 64, 40), "f4") + bytes(4)
+    with Hoarder(volumes=33) as daemon:
+        bold = sparse(tmp_path / "run.nii", header, len(header) + 40 * GB // 64)
+        run("send", bold, "--server", daemon.address, "--speed", "max", "--tr", 2)
+    assert (daemon.hoarded, daemon.received) == (33, 40)
 
 
 def test_silent_and_stalled_connections_lock_nobody_out(study, daemon, expected):

@@ -24,6 +24,7 @@ from displays import (
     slow_marker_run,
     thermometer_study,
 )
+from hoarder import Hoarder
 from mortal import Mortal
 from program import SOURCE, Daemon, finish, rows, run
 from relay import Relay
@@ -361,3 +362,12 @@ def test_the_psychopy_example(sdk, installed, head, scan, tmp_path):
                     assert any(drawn[volume] in line for line in iter(script.stdout.readline, ""))
         finish(script)
         assert shown_values(daemon) == drawn != {}
+
+
+def test_a_sender_waits_once_512_mb_are_unacknowledged(sdk):
+    volume = np.zeros((256, 256, 64), np.float32, order="F")
+    with Hoarder(volumes=32) as daemon:
+        with sdk.Sender(sdk.Scan(volume.shape, np.eye(4), 2), daemon.address) as sender:
+            for _ in range(40):
+                sender.send(volume)
+    assert (daemon.hoarded, daemon.received) == (32, 40)

@@ -1,12 +1,15 @@
 """The operator's day: starting, repeating, training, and what carries over."""
 
+import errno
 import json
 import re
+import urllib.error
 
 import numpy as np
 import pytest
 
 import images
+from mortal import Mortal
 from program import FIXED, Daemon, events_of, failure, finish, generated_messages
 from program import rows, run, run_json
 from raw_client import Client
@@ -63,6 +66,17 @@ def test_a_repeat_starts_afresh_and_the_attempt_is_kept_aside(head, tmp_path, bo
     )
     run("report", daemon.data, "-o", tmp_path / "report.html")
     assert "Runs that count: 2." in (tmp_path / "report.html").read_text()
+
+
+def test_a_repeat_that_is_sent_twice_sets_one_run_aside(head, tmp_path, bold):
+    with Daemon(head.study(tmp_path), tmp_path) as daemon:
+        daemon.session("open", "01")
+        daemon.play("feedback", bold)
+        assert daemon.post("repeat_run", reason="asleep", ordinal=1)["ordinal"] == 2
+        with pytest.raises(urllib.error.HTTPError) as refused:
+            daemon.post("repeat_run", reason="asleep", ordinal=1)
+        assert b"run 1 is not the latest" in refused.value.read()
+        assert [one["set_aside"] for one in daemon.sessions()[0]["runs"]] == ["asleep", ""]
 
 
 def test_masks_scale_and_visit_carry_over_a_restart(head, tmp_path, bold):
@@ -158,6 +172,26 @@ def test_training_switches_the_model_between_runs_and_leaves_a_live_run_alone(st
     )
     assert [one["file_name"] for one in trained["provenance"]["runs"]] == [
         path.name for path in recorded[-2:]
+    ]
+
+
+def test_training_leaves_out_a_run_that_a_full_disk_lost(study, tmp_path):
+    (tmp_path / "study.toml").write_text(DECODER)
+    with Mortal(tmp_path / "study.toml", tmp_path) as mortal:
+        daemon = mortal.now
+        daemon.session("open", "01")
+        played(*play_with_markers(daemon, "localiser", study.yesterday[0]))
+        daemon.session("export")
+        mortal.set(sync_errno=errno.ENOSPC)
+        daemon.session("start", "localiser")
+        assert "No space left" in finish(daemon.send(study.yesterday[1]), 1)[1]
+        mortal.set(sync_errno=0)
+        daemon.session("close")
+        daemon.session("open", "01", "--visit", 1)
+        played(*play_with_markers(daemon, "localiser", study.yesterday[1]))
+        daemon.session("train")
+    assert re.findall("trained on (.*)[.]", changes(daemon)) == [
+        "visit 1, localiser 1; visit 1, localiser 3"
     ]
 
 
