@@ -28,6 +28,12 @@ void check_daemon(const Examination& exam) {
           "it serves another model, target or study file, or one that has changed since. Start it "
           "again between sessions.");
     }
+    if (std::error_code absent;
+        !exam.site.watch.empty() &&
+        !std::filesystem::equivalent(exam.site.watch, answer.watched_folder(), absent)) {
+      throw Error("it does not watch {}, and would miss the scan. Start it with these settings.",
+                  exam.site.watch.string());
+    }
     for (const v1::SessionStatus& session : answer.sessions()) {
       if (!session.journal_failure().empty())
         throw Error("session {} is not being recorded. Close it, and open it again.",

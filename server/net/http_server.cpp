@@ -204,9 +204,12 @@ void serve_connection(int socket, const Site& site) {
 }
 
 PortRules http_port(bool has_tls) {
+  const std::string body =
+      web::failure(503, fmt::format("{} connections are the limit.", kMostConnections)).body;
   const std::string refusal = fmt::format(
-      "HTTP/1.0 503 Service Unavailable\r\nContent-Type: application/json\r\n\r\n{}",
-      web::failure(503, fmt::format("{} connections are the limit.", kMostConnections)).body);
+      "HTTP/1.0 503 Service Unavailable\r\nContent-Type: application/json\r\n"
+      "Content-Length: {}\r\n\r\n{}",
+      body.size(), body);
   return {.name = "HTTP", .most_connections = kMostConnections, .refusal = has_tls ? "" : refusal};
 }
 

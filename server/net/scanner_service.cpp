@@ -55,6 +55,17 @@ class ScannerService final : public v1::ScannerService::Service {
     return {grpc::StatusCode::UNAVAILABLE, "the daemon is shutting down."};
   }
 
+  grpc::Status ListUnfinishedRuns(grpc::ServerContext* context,
+                                  const v1::ListUnfinishedRunsRequest* /*request*/,
+                                  v1::ListUnfinishedRunsResponse* response) override {
+    return answer(seats_, context, [&] {
+      for (const auto& session : registry_->open_sessions()) {
+        const auto run = session->current_run();
+        if (run && !run->awaits_scan()) *response->add_runs() = run->as_unfinished();
+      }
+    });
+  }
+
  private:
   Registry* registry_;
   Seats seats_{"senders", 64};

@@ -71,6 +71,9 @@ struct TcpListener::State {
                              peer, rules.name, rules.most_connections));
     boost::system::error_code gone;
     socket.send(boost::asio::buffer(rules.refusal), MSG_DONTWAIT, gone);
+    // With its request unread, closing would reset the connection.
+    std::string request(socket.available(gone), '\0');
+    socket.receive(boost::asio::buffer(request), 0, gone);
   }
 
   void accept(tcp::acceptor& acceptor) {

@@ -58,16 +58,20 @@ void FileGate::notice(const Path& path, News news, Clock::time_point now) {
     candidate.open.erase(path);
     candidate.closed = true;
   }
-  if (news != News::listed) candidate.last_change = now;
+  if (news != News::listed) {
+    candidate.last_change = now;
+    candidate.is_old = false;
+  }
   if (news == News::being_written && candidate.done) candidate.stamp.clear();  // Times are coarse.
   candidate.next_look = candidate.next_read = now;
 }
 
-void FileGate::take(const Path& path, Clock::time_point now) {
+void FileGate::take_old(const Path& path, Clock::time_point now) {
   notice(path, News::listed, now);
   const auto found = candidates_.find(leading_file(path));
-  if (found != candidates_.end() && !look(found->first, found->second, now))
-    candidates_.erase(found);
+  if (found == candidates_.end()) return;
+  found->second.is_old = true;
+  if (!look(found->first, found->second, now)) candidates_.erase(found);
 }
 
 void FileGate::examine(Clock::time_point now) {
@@ -83,6 +87,7 @@ bool FileGate::look(const Path& path, Candidate& candidate, Clock::time_point no
   if (stamp != candidate.stamp) {
     // It was not whole after all, so its tail was not a usual one.
     if (candidate.done && candidate.taught) usual_tails_.clear();
+    if (!candidate.stamp.empty()) candidate.is_old = false;
     candidate.stamp = std::move(stamp);
     candidate.last_change = candidate.next_read = now;
     candidate.done = false;
@@ -125,7 +130,7 @@ void FileGate::read(const Path& path, Candidate& candidate, Clock::time_point no
     std::size_t& usual = usual_tails_[file.series.key];
     usual = std::max(usual, file.zero_tail_bytes);
     candidate.taught = unusual;
-    intake_->add(std::move(file));
+    if (!candidate.is_old || !wants_old_ || wants_old_(file.series)) intake_->add(std::move(file));
     candidate.done = true;
   } catch (const Unusable& reason) {
     intake_->skip(reason.what());

@@ -6,8 +6,11 @@
 namespace boldloop {
 
 FolderWatcher::FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake,
-                             std::optional<std::int64_t> since_unix_ns)
-    : use_events_(!options.poll), lister_(folder, since_unix_ns), gate_(options, intake) {
+                             std::optional<std::int64_t> since_unix_ns,
+                             FileGate::SeriesFilter wants_old)
+    : use_events_(!options.poll),
+      lister_(folder, since_unix_ns),
+      gate_(options, intake, std::move(wants_old)) {
   std::error_code failure;
   if (const std::filesystem::directory_iterator trial(folder, failure); failure) {
     throw Error("{}: cannot watch it: {}. Give the folder that the scanner exports to.",
@@ -52,7 +55,7 @@ void FolderWatcher::keep_reading(const std::stop_token& stop) {
       if (use_events_) events_.watch(folder);
     }
     // In the order in which they came, or an old series could take over from the run.
-    for (const Path& file : found.backlog) gate_.take(file, Clock::now());
+    for (const Path& file : found.backlog) gate_.take_old(file, Clock::now());
     const auto now = Clock::now();
     for (const Path& file : found.files) gate_.notice(file, News::listed, now);
     for (const auto& event : events_.take())

@@ -16,9 +16,10 @@ class FolderWatcher {
   static constexpr std::chrono::milliseconds kPollInterval{40};
 
   /// Throws unless `folder` can be listed. `intake` must outlive it. Files that have changed since
-  /// `since_unix_ns` count as new.
+  /// `since_unix_ns` count as new, unless `wants_old` declines their series.
   FolderWatcher(const Path& folder, const ExportOptions& options, Intake& intake,
-                std::optional<std::int64_t> since_unix_ns = {});
+                std::optional<std::int64_t> since_unix_ns = {},
+                FileGate::SeriesFilter wants_old = {});
 
  private:
   void keep_listing(const std::stop_token& stop);

@@ -7,6 +7,10 @@
 
 namespace boldloop {
 
+std::string Series::run_prefix() const {
+  return fmt::format("series-{}-{:.8}-", number, hash_hex(key));
+}
+
 int count_of(double number) { return static_cast<int>(std::clamp(number, 0.0, 1e9)); }
 
 std::string study_token(std::string_view identity) {

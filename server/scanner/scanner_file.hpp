@@ -52,6 +52,8 @@ struct Series {
   [[nodiscard]] std::string name() const {
     return number > 0 ? fmt::format("series {}", number) : fmt::format("series {:.6}", key);
   }
+  /// The start of its runs' ids, which is the same whenever it is read.
+  [[nodiscard]] std::string run_prefix() const;
 };
 
 struct ScannerFile {

@@ -148,8 +148,7 @@ void Sequencer::deliver() {
   while (auto volume = assembler.pop()) {
     if (!std::exchange(started_, true)) {
       log::info("{} is the run", assembler.series().name());
-      const std::string id = fmt::format("series-{}-{:.8}-{}", assembler.series().number,
-                                         hash_hex(assembler.series().key), random_suffix());
+      const std::string id = assembler.series().run_prefix() + random_suffix();
       RunInfo info = assembler.info();
       info.is_open_ended = assembler.series().planned_volumes == 0;
       tell_sink([&] { sink_->start(id, info); });

@@ -46,7 +46,8 @@ class Conductor {
 
   /// Inputs that repeat earlier ones, or belong to a run that has ended, are dropped.
   void handle(SessionInput input);
-  void abort_run_if_abandoned();
+  /// While no input comes: raises an alarm, and in the end gives the run up.
+  void watch_sender();
   [[nodiscard]] bool has_scan() const { return run_ && !run_->log->awaits_scan(); }
   void close();
 
@@ -60,6 +61,8 @@ class Conductor {
     std::uint32_t next_volume = 0;
     /// The latest volume that came.
     std::optional<std::uint32_t> last_taken;
+    /// When the scan started, or last went on; nothing once an alarm has told of the silence.
+    std::optional<Clock::time_point> silent_since;
   };
 
   void handle_for_session(SessionInput& input);

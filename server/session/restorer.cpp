@@ -1,4 +1,5 @@
 #include "base/log.hpp"
+#include "scanner/run_sink.hpp"
 #include "session/session.hpp"
 #include "store/messages.hpp"
 #include "store/study/blinding.hpp"
@@ -55,12 +56,8 @@ class Session::Restorer {
         record.run_plan().identity().kind() != v1::Protocol::KIND_UNPLANNED) {
       unread = began_unix_ns_ = record.unix_ns();
     } else if (record.has_session_opened() || record.has_run_start()) {
-      // A run's first files are older than its start: by their export, and by the wait to take
-      // over.
-      const double lead_s =
-          10 + 3 * std::clamp(record.run_start().repetition_time_s(), 0.0, RunInfo::kLongestTrS);
-      unread =
-          std::max<std::int64_t>(began_unix_ns_, record.unix_ns() - std::llround(lead_s * 1e9));
+      unread = std::max(began_unix_ns_,
+                        record.unix_ns() - export_lead_ns(record.run_start().repetition_time_s()));
     } else if (record.has_run_ended()) {
       unread = record.unix_ns();
     } else if (record.has_volume() && record.unix_ns() < unread - kClockSlackNs) {
@@ -122,14 +119,17 @@ void Session::restore(Conductor& conductor, Recorder& recorder) {
     }
   }
   recorder.resume(length, runs_);
-  if (const auto run = current_run(); run && !run->awaits_scan()) {
-    SessionInput alarm{.run = run};
-    alarm.record.mutable_alarm()->set_text(
-        fmt::format("the daemon was interrupted, and goes on from volume {}. Feedback was late or "
-                    "absent for {:.0f} s.",
-                    run->restored_volumes(), seconds_since_unix(interruption_.last_unix_ns)));
-    conductor.handle(std::move(alarm));
-  }
+  const auto run = current_run();
+  if (!run) return;
+  SessionInput alarm{.run = run};
+  alarm.record.mutable_alarm()->set_text(
+      run->awaits_scan() && !run->since_trigger_s()
+          ? "the daemon was interrupted while this run waited for the scanner. If the scan had "
+            "begun, consider repeating the run."
+          : fmt::format("the daemon was interrupted, and goes on from volume {}. Feedback was late "
+                        "or absent for {:.0f} s.",
+                        run->restored_volumes(), seconds_since_unix(interruption_.last_unix_ns)));
+  conductor.handle(std::move(alarm));
 }
 
 }  // namespace boldloop

@@ -276,7 +276,10 @@ void RunLog::check_repeat(const v1::Volume& volume) {
   const std::lock_guard lock(mutex_);
   if (first_number_and_hash_ && volume.number() > first_number_and_hash_->first) return;
   const std::pair seen{volume.number(), std::hash<std::string>()(volume.voxels())};
-  if (!first_number_and_hash_) first_number_and_hash_ = seen;
+  if (!first_number_and_hash_) {
+    first_number_and_hash_ = seen;
+    first_sent_unix_ns_ = volume.sent_unix_ns();
+  }
   if (seen.first == first_number_and_hash_->first && seen != first_number_and_hash_) {
     throw Conflict(
         "the session already has a run '{}' with other voxels. Give each run its own id.",
@@ -299,6 +302,15 @@ std::optional<Seconds> RunLog::time_without_sender() const {
   const std::lock_guard lock(mutex_);
   if (senders_ > 0 || !acknowledgement_.has_key()) return std::nullopt;
   return Clock::now() - sender_left_;
+}
+
+v1::UnfinishedRun RunLog::as_unfinished() const {
+  const std::lock_guard lock(mutex_);
+  v1::UnfinishedRun run;
+  *run.mutable_key() = acknowledgement_.key();
+  run.set_repetition_time_s(info_.acquisition.repetition_time_s);
+  run.set_first_sent_unix_ns(first_sent_unix_ns_);
+  return run;
 }
 
 }  // namespace boldloop

@@ -113,6 +113,8 @@ class RunLog {
   void detach_sender();
   /// Nothing while a sender is connected, or before the scan.
   [[nodiscard]] std::optional<Seconds> time_without_sender() const;
+  /// What a sender needs to take it up again.
+  [[nodiscard]] v1::UnfinishedRun as_unfinished() const;
 
  private:
   /// Serialised, which takes a quarter of the memory; and when it was published.
@@ -138,6 +140,7 @@ class RunLog {
   v1::Acknowledgement acknowledgement_;
   std::uint64_t acknowledgement_serial_ = 1;
   std::optional<std::pair<std::uint32_t, std::size_t>> first_number_and_hash_;
+  std::int64_t first_sent_unix_ns_ = 0;
   int senders_ = 0;
   Clock::time_point sender_left_;
 };

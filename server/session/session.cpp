@@ -84,7 +84,7 @@ void Session::run(std::promise<void>* restored) {
       conductor.handle(std::move(*input));
       last_active = Clock::now();
     } else if (conductor.has_scan()) {
-      conductor.abort_run_if_abandoned();
+      conductor.watch_sender();
       last_active = Clock::now();
     } else if (seconds_since(last_active) > settings_->site.session_timeout_s) {
       const std::unique_lock no_run_is_starting(start_mutex_, std::try_to_lock);

@@ -98,3 +98,9 @@ def opennft(data, tmp_path_factory):
     scan.voxels = images.load(scan.nifti)[0]
     yield scan
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def watched(tmp_path):
+    (tmp_path / "export").mkdir()
+    return tmp_path / "export"

@@ -9,6 +9,7 @@ import nibabel as nib
 import numpy as np
 import pydicom
 
+import images
 from program import generated_messages, run, run_json
 
 
@@ -112,3 +113,11 @@ def vsend(address, volume, affine, number, total, *, prefix, mosaic, corrected=F
     host, port = address.split(":")
     with socket.create_connection((host, int(port))) as connection:
         connection.sendall(struct.pack("<2i", len(header), len(pixels)) * prefix + header + pixels)
+
+
+def export_niftis(bold, folder, name, numbers):
+    """As a scanner that writes a NIfTI file for each volume, counted from 0."""
+    voxels, affine = images.load(bold)
+    for number in numbers:
+        part = images.save(folder / ".part.nii", voxels[..., [number]], affine)
+        part.rename(folder / f"{name}_{number:03}.nii")

@@ -69,6 +69,18 @@ def test_values_from_behind_a_stall_are_right_and_marked_delayed(study, daemon, 
     assert late[stalled_at]
 
 
+def test_a_silent_sender_raises_one_alarm(study, daemon):
+    client = Client(generated_messages(), daemon, study.today[0])
+
+    def messages():
+        yield from (client.start(tr=0.5), *map(client.volume, range(10)))
+        until(lambda: daemon.volumes() == 10 and daemon.last_run()["alarms"])
+        yield from (client.volume(10), END)
+
+    (alarm,) = client.send_from(messages())[-1].alarms
+    assert "silent since 10 volumes came" in alarm
+
+
 def test_a_late_volume_is_marked_delayed_after_a_gap_too(study, daemon):
     client = Client(generated_messages(), daemon, study.today[0])
 

@@ -205,6 +205,7 @@ def test_one_machine_cannot_take_a_whole_port(daemon):
         answers = [ask("127.0.0.2") for _ in range(260)]
         assert [answer.split()[1] for answer in answers] == [b"200"] * 256 + [b"503"] * 4
         assert b"256 connections are the limit" in answers[-1]
+        assert f"Content-Length: {len(answers[-1].splitlines()[-1])}".encode() in answers[-1]
         assert daemon.metrics()["boldloop_refusals_total:HTTP connections"] == 4
     assert daemon.log.read_text().count("which is the limit") == 1
 

@@ -87,6 +87,15 @@ def test_doctor_knows_a_running_daemon_an_interrupted_session_and_a_slow_disk(st
         daemon.restart()
 
 
+def test_doctor_finds_a_daemon_that_does_not_watch_the_export(study, tmp_path, watched):
+    (tmp_path / "other").mkdir()
+    for words, code in [((), 1), (("--watch", "other"), 1), (("--watch", "export"), 0)]:
+        with Daemon(study.model, tmp_path, *words, cwd=tmp_path) as daemon:
+            site = ("--model", study.model, "--data-dir", daemon.data, "--grpc", daemon.address)
+            found = doctor(*site, "--watch", watched, code=code)
+            assert ("does not watch" in found["Daemon"]) == (code == 1)
+
+
 def test_doctor_checks_a_study_with_its_allocation_and_masks(study, tmp_path):
     arms = "[arms.a]\nfeedback = 'real'\n[arms.b]\nfeedback = 'yoked'"
     file = Head(study.yesterday[0]).study(tmp_path, more=arms)

@@ -4,33 +4,19 @@ import time
 
 import pytest
 
-import images
 from displays import begin
+from exports import export_niftis
 from mortal import Mortal
 from program import Daemon, finish, rows, run
 from studies import blocks
 from waiting import until
 
 
-def export(bold, folder, name, numbers):
-    """As a scanner that writes a NIfTI file for each volume, counted from 0."""
-    voxels, affine = images.load(bold)
-    for number in numbers:
-        part = images.save(folder / ".part.nii", voxels[..., [number]], affine)
-        part.rename(folder / f"{name}_{number:03}.nii")
-
-
-@pytest.fixture
-def watched(tmp_path):
-    (tmp_path / "export").mkdir()
-    return tmp_path / "export"
-
-
 def test_sigterm_keeps_a_watched_run_that_has_all_its_volumes(head, tmp_path, watched):
     bold = head.run(tmp_path / "run.nii", blocks([20, 60], 20, 50))
     with Daemon(head.study(tmp_path), tmp_path, "--watch", watched) as daemon:
         begin(daemon)
-        export(bold, watched, "a", range(50))
+        export_niftis(bold, watched, "a", range(50))
         until(lambda: daemon.volumes() == 50)
     assert rows(run("study", "status", "--data-dir", daemon.data))[0]["runs"] == "1"
 
@@ -41,7 +27,7 @@ def test_a_protocol_ends_a_watched_run_whose_files_give_no_length(head, tmp_path
         begin(daemon)
         display = daemon.listen()
         daemon.post("trigger")
-        export(bold, watched, "a", range(50))
+        export_niftis(bold, watched, "a", range(50))
         assert len(rows(finish(display)[0])) == 50
         assert daemon.last_run()["alarms"] == []
 
@@ -50,15 +36,15 @@ def test_a_stopped_scan_does_not_use_up_its_repeat_after_a_crash(head, tmp_path,
     bold = head.run(tmp_path / "run.nii", blocks([20, 60], 20, 50))
     with Mortal(head.study(tmp_path), tmp_path, "--watch", watched) as daemon:
         begin(daemon.now)
-        export(bold, watched, "a", range(10))
+        export_niftis(bold, watched, "a", range(10))
         until(lambda: daemon.now.volumes() == 10)
         daemon.now.session("repeat", "--reason", "a cough")
         time.sleep(0.05)  # Files' times are coarse.
-        export(bold, watched, "a", (10, 11))
+        export_niftis(bold, watched, "a", (10, 11))
         daemon.kill()
         daemon.restart()
         until(lambda: "are passed over" in daemon.now.log.read_text())
-        export(bold, watched, "b", range(50))
+        export_niftis(bold, watched, "b", range(50))
         until(lambda: daemon.now.volumes() == 60)
         assert daemon.now.last_run()["feedback_values"] == 20
 
@@ -66,11 +52,11 @@ def test_a_stopped_scan_does_not_use_up_its_repeat_after_a_crash(head, tmp_path,
 def test_a_run_that_took_over_from_another_goes_on_after_a_crash(study, tmp_path, watched):
     with Mortal(study.model, tmp_path, "--watch", watched) as daemon:
         for name, bold in zip("ba", study.today):
-            export(bold, watched, name, range(12))
+            export_niftis(bold, watched, name, range(12))
             until(lambda: daemon.now.volumes() >= (12 if name == "b" else 24))
         daemon.now.session("replay")  # It waits for the disk.
         daemon.kill()
-        export(study.today[1], watched, "a", range(12, 20))
+        export_niftis(study.today[1], watched, "a", range(12, 20))
         daemon.restart()
         until(lambda: daemon.now.volumes() >= 32)
         runs = daemon.now.sessions()[0]["runs"]
@@ -81,7 +67,7 @@ def test_a_scan_that_began_in_the_outage_is_marked_delayed(study, tmp_path, watc
     with Mortal(study.model, tmp_path, "--watch", watched, "--tr", 0.05) as daemon:
         finish(daemon.now.send(study.today[0], "--session", "s"))
         daemon.kill()
-        export(study.today[1], watched, "a", range(12))
+        export_niftis(study.today[1], watched, "a", range(12))
         time.sleep(1)
         daemon.restart()
         until(lambda: daemon.now.volumes() == 92)
@@ -94,11 +80,11 @@ def test_markers_from_the_outage_come_before_its_volumes_or_raise_an_alarm(head,
     with Mortal(head.study(tmp_path, "markers = true"), tmp_path, "--watch", watched) as daemon:
         begin(daemon.now)
         daemon.now.post("trigger")
-        export(bold, watched, "a", range(8))
+        export_niftis(bold, watched, "a", range(8))
         until(lambda: daemon.now.volumes() == 8)
         daemon.now.post("replay_session")  # It waits for the disk.
         daemon.kill()
-        export(bold, watched, "a", range(8, 25))
+        export_niftis(bold, watched, "a", range(8, 25))
         daemon.restart()
         time.sleep(0.5)
         daemon.now.post("mark", condition="regulate", since_trigger_s=20)
@@ -107,3 +93,16 @@ def test_markers_from_the_outage_come_before_its_volumes_or_raise_an_alarm(head,
         daemon.now.post("mark", condition="rest", since_trigger_s=40)
         (late,) = [alarm for alarm in daemon.now.last_run()["alarms"] if "marker" in alarm]
         assert '"rest" came late, so 5 of its volumes' in late
+
+
+@pytest.mark.parametrize("is_triggered, words", [(True, "from volume 0"), (False, "run waited")])
+def test_a_crash_before_the_first_volume_raises_an_alarm(head, tmp_path, is_triggered, words):
+    with Mortal(head.study(tmp_path), tmp_path) as daemon:
+        begin(daemon.now)
+        if is_triggered:
+            daemon.now.post("trigger")
+        daemon.now.post("replay_session")  # It waits for the disk.
+        daemon.kill()
+        daemon.restart()
+        (alarm,) = daemon.now.last_run()["alarms"]
+        assert "the daemon was interrupted" in alarm and words in alarm

@@ -56,9 +56,10 @@ Connection::Connection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   channel_ = grpc::CreateCustomChannel(endpoint_.address, security_of(endpoint_), arguments);
   if (!channel_->WaitForConnected(std::chrono::system_clock::now() + endpoint_.connect_timeout)) {
-    throw Error(endpoint_.address +
-                ": no daemon answers. Start `boldloop serve`, or check the HOST:PORT and, if it "
-                "has credentials, that --ca-file is its own certificate.");
+    throw Unreachable(
+        endpoint_.address +
+        ": no daemon answers. Start `boldloop serve`, or check the HOST:PORT and, if it "
+        "has credentials, that --ca-file is its own certificate.");
   }
 }
 

@@ -11,12 +11,6 @@
 
 namespace boldloop::client {
 
-/// The daemon went away, as opposed to refusing a call.
-class Unreachable : public Error {
- public:
-  using Error::Error;
-};
-
 /// A channel to the daemon, connected on construction.
 class Connection {
  public:

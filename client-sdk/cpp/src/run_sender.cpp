@@ -151,4 +151,9 @@ v1::Acknowledgement RunSender::finish(v1::RunOutcome outcome) {
 
 v1::Acknowledgement RunSender::acknowledged() const { return state_->acknowledged(); }
 
+v1::ListUnfinishedRunsResponse list_unfinished_runs(const Endpoint& endpoint) {
+  return Connection(endpoint).insist(&v1::ScannerService::Stub::ListUnfinishedRuns,
+                                     [] { return v1::ListUnfinishedRunsRequest(); });
+}
+
 }  // namespace boldloop::client

@@ -25,6 +25,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The daemon is not there, as opposed to refusing a call.
+class Unreachable : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Throws Error unless something answers there.
 void require_daemon(const Endpoint& endpoint);
 

@@ -33,4 +33,7 @@ class RunSender {
   std::unique_ptr<State> state_;
 };
 
+/// For a sender that was restarted: a RunSender with the key of one of these goes on with it.
+v1::ListUnfinishedRunsResponse list_unfinished_runs(const Endpoint& endpoint);
+
 }  // namespace boldloop::client
