@@ -4,6 +4,8 @@ import contextlib
 
 import numpy as np
 
+import pytest
+
 from browser import operator_state
 from credentials import acting, guarded_daemon
 from mortal import Mortal
@@ -67,7 +69,9 @@ def slow_marker_run(head, folder):
         assert [marker["condition"] for marker in first] == ["regulate", "rest"]
         daemon.kill(power_cut=True)
         daemon.restart()
-        assert markers() == first and daemon.now.last_run()["triggered"]
+        # Octave reads the last digit of a JSON number inexactly.
+        assert markers() == [pytest.approx(marker, abs=1e-6) for marker in first]
+        assert daemon.now.last_run()["triggered"]
 
 
 @contextlib.contextmanager
