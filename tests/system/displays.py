@@ -3,7 +3,6 @@
 import contextlib
 
 import numpy as np
-
 import pytest
 
 from browser import operator_state

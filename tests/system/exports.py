@@ -1,5 +1,6 @@
 """Makes scanner exports, and reads back what a session recorded."""
 
+import contextlib
 import io
 import json
 import socket
@@ -121,3 +122,14 @@ def export_niftis(bold, folder, name, numbers):
     for number in numbers:
         part = images.save(folder / ".part.nii", voxels[..., [number]], affine)
         part.rename(folder / f"{name}_{number:03}.nii")
+
+
+@contextlib.contextmanager
+def bridge(daemon, folder):
+    """A `send --follow` that is killed in the end."""
+    with daemon.start("send", "--follow", folder) as process:
+        try:
+            assert process.stderr.readline().startswith("Following")
+            yield process
+        finally:
+            process.kill()

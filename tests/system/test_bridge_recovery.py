@@ -1,26 +1,12 @@
 """`send --follow` after its own crash, and after a long outage of the daemon."""
 
-import contextlib
-
 import numpy as np
 
-from displays import begin
-from exports import export_niftis
+from exports import bridge, export_niftis
 from mortal import Mortal
 from program import Daemon, finish, rows, run
 from studies import blocks, column
 from waiting import until
-
-
-@contextlib.contextmanager
-def bridge(daemon, folder):
-    """It ends in a kill."""
-    with daemon.start("send", "--follow", folder) as process:
-        try:
-            assert process.stderr.readline().startswith("Following")
-            yield process
-        finally:
-            process.kill()
 
 
 def test_a_bridge_that_is_restarted_goes_on_with_its_run_and_no_other(head, tmp_path, watched):

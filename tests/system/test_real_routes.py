@@ -8,7 +8,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 
-from exports import edited, vsend
+from exports import bridge, edited, vsend
 from program import Daemon, failure, finish, rows, run, start
 from waiting import until
 
@@ -42,13 +42,29 @@ def test_by_watched_folder(opennft, daemon, tmp_path, source):
 
 def test_by_bridge_without_change_events(opennft, daemon, tmp_path):
     (tmp_path / "console").mkdir()
-    bridge = start("send", "--follow", tmp_path / "console", "--poll", *daemon.server)
-    assert bridge.stderr.readline().startswith("Following")
+    sender = start("send", "--follow", tmp_path / "console", "--poll", *daemon.server)
+    assert sender.stderr.readline().startswith("Following")
     display = daemon.listen()
     shutil.copytree(opennft.folder, tmp_path / "console/series")
     assert finish(display)[0] == opennft.decisions
-    bridge.send_signal(signal.SIGINT)
-    assert "ALARM" in finish(bridge)[1]
+    sender.send_signal(signal.SIGINT)
+    assert "ALARM" in finish(sender)[1]
+
+
+def test_by_a_bridge_that_is_killed_and_started_again(opennft, daemon, tmp_path):
+    def export(files):
+        for file in files:
+            shutil.copy(file, tmp_path / "console")
+
+    (tmp_path / "console").mkdir()
+    display = daemon.listen()
+    with bridge(daemon, tmp_path / "console"):
+        export(opennft.files[:40])
+        until(lambda: daemon.volumes() == 40)
+    export(opennft.files[40:70])
+    with bridge(daemon, tmp_path / "console"):
+        export(opennft.files[70:])
+        assert finish(display)[0] == opennft.decisions
 
 
 @pytest.mark.parametrize("syntax", ["--propose-little", "--propose-implicit"])
