@@ -76,7 +76,7 @@ void Conductor::handle_for_run(SessionInput& input) {
     if (record.volume().number() >= run_->next_volume) take_volume(input);
   } else if (record.has_alarm()) {
     // One that comes in a silence is about it.
-    if (run_->silent_since && seconds_since(*run_->silent_since) > 1) run_->silent_since.reset();
+    if (seconds_since(run_->last_heard) > 1) run_->is_silence_told = true;
     raise_alarm(record.alarm().text());
   } else if (record.has_gap()) {
     skip_to(record.gap().next_volume());
@@ -124,7 +124,6 @@ void Conductor::start_scan(SessionInput& input) {
   if (!run_ || input.run != run_->log) return;  // It was stopped at this very moment.
   const RunInfo& info = input.run->info();
   engine_->start_run(info);
-  run_->silent_since = Clock::now();
   log::info(run_->name, "started as '{}', {} at a TR of {:g} s",
             input.record.run_start().key().run(), info.grid.shape(),
             info.acquisition.repetition_time_s);
@@ -187,7 +186,8 @@ std::vector<v1::Alignment> Conductor::publish(Step& step) {
     metrics::count(metrics::Counter::volumes,
                    status_word(step.output.update().measurement().status()));
   ++run_->next_volume;
-  run_->silent_since = Clock::now();
+  run_->last_heard = Clock::now();
+  run_->is_silence_told = false;
   return rulings;
 }
 
@@ -251,9 +251,9 @@ void Conductor::end_run(v1::RunOutcome outcome, std::string_view why) {
 void Conductor::watch_sender() {
   // Longer than an export's own alarm takes, which says more.
   const double patience_s = 3 * run_->log->info().acquisition.repetition_time_s + 4;
-  if (run_->silent_since && seconds_since(*run_->silent_since) > patience_s &&
-      !run_->log->is_whole()) {
-    run_->silent_since.reset();
+  // A sender may connect long before its scan begins.
+  if (run_->next_volume > 0 && seconds_since(run_->last_heard) > patience_s &&
+      !run_->log->is_whole() && !std::exchange(run_->is_silence_told, true)) {
     raise_alarm(fmt::format(
         "its sender has been silent since {} volumes came. Check the sender and the network.",
         run_->next_volume));

@@ -61,8 +61,9 @@ class Conductor {
     std::uint32_t next_volume = 0;
     /// The latest volume that came.
     std::optional<std::uint32_t> last_taken;
-    /// When the scan started, or last went on; nothing once an alarm has told of the silence.
-    std::optional<Clock::time_point> silent_since;
+    /// When the scan last went on, and whether an alarm has told of the silence since.
+    Clock::time_point last_heard;
+    bool is_silence_told = false;
   };
 
   void handle_for_session(SessionInput& input);

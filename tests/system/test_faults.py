@@ -73,7 +73,9 @@ def test_a_silent_sender_raises_one_alarm(study, daemon):
     client = Client(generated_messages(), daemon, study.today[0])
 
     def messages():
-        yield from (client.start(tr=0.5), *map(client.volume, range(10)))
+        yield client.start(tr=0.5)
+        time.sleep(6)  # Before the scan, silence is no fault.
+        yield from map(client.volume, range(10))
         until(lambda: daemon.volumes() == 10 and daemon.last_run()["alarms"])
         yield from (client.volume(10), END)
 

@@ -64,6 +64,8 @@ def test_by_a_bridge_that_is_killed_and_started_again(opennft, daemon, tmp_path)
     export(opennft.files[40:70])
     with bridge(daemon, tmp_path / "console"):
         export(opennft.files[70:])
+        until(lambda: daemon.volumes() == 155)
+        daemon.session("stop")
         assert finish(display)[0] == opennft.decisions
 
 
