@@ -83,7 +83,7 @@ def test_each_role_is_refused_each_call_that_is_not_its_own(guarded):
     for owner, message in zip(ROLES, files):
         (service,) = message.DESCRIPTOR.file.services_by_name.values()
         for method in service.methods:
-            if owner != "scanner" and method.name != "Subscribe":
+            if method.name not in ("SendRun", "ListUnfinishedRuns", "Subscribe"):
                 pages[owner].append(call_name(method))
             for role, token in tokens.items():
                 metadata = [("authorization", f"Bearer {token}")] if token else []

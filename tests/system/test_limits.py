@@ -49,7 +49,17 @@ def refusal(*words):
         if not SANITIZED:
             resource.setrlimit(resource.RLIMIT_DATA, (GB // 2, GB // 2))
 
-    return finish(start(*words, preexec_fn=cap), 1)[1]
+    process = start(*words, preexec_fn=cap)
+    log = process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == 1, log
+    assert SANITIZED or 1024 * usage.ru_maxrss < GB // 4 + own_peak_bytes()
+    return log
+
+
+def own_peak_bytes():
+    """A child's peak starts from its parent's."""
+    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def assert_peak_below(daemon, megabytes):
@@ -168,12 +178,12 @@ def test_silent_and_stalled_connections_lock_nobody_out(study, daemon, expected)
     addresses = {"grpc": daemon.address, **{n: daemon.port(n) for n in ("dicom", "vsend", "http")}}
     before = daemon.metrics()
     with contextlib.ExitStack() as held:
-        for address in addresses.values():
-            for _ in range(200):
-                held.enter_context(connect(address))
+        for name, count in (("grpc", 340), ("http", 280), ("dicom", 140), ("vsend", 140)):
+            for _ in range(count):
+                held.enter_context(connect(addresses[name]))
         for _ in range(4):
             held.enter_context(connect(addresses["dicom"])).sendall(b"\1")
-        subprocess.run(["echoscu", *addresses["dicom"].split(":")], check=True)
+        subprocess.run(["echoscu", "-ta", "4", *addresses["dicom"].split(":")], check=True)
         assert daemon.stream(study.today[0]) == expected
     until(lambda: daemon.metrics()["process_open_fds"] < before["process_open_fds"] + 8)
     assert "refused" not in daemon.log.read_text()
