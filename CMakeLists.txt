@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(boldloop VERSION 0.3.0 LANGUAGES C CXX)
+project(boldloop VERSION 0.4.0 LANGUAGES C CXX)
 
 option(BOLDLOOP_TESTS "Build the tests and the benchmark driver" OFF)
 option(BOLDLOOP_WERROR "Treat compiler warnings as errors" OFF)

@@ -13,7 +13,6 @@
 #include "base/log.hpp"
 #include "offline/simulated_run.hpp"
 #include "offline/training.hpp"
-#include "pipeline/pipeline.hpp"
 #include "session/engine.hpp"
 #include "store/messages.hpp"
 #include "store/model_file.hpp"
@@ -22,9 +21,9 @@
 namespace boldloop {
 namespace {
 
-/// `make` returns a function that takes a fresh session's volumes and says what became of each.
-template <typename Make>
-void measure(const RecordedRun& run, Make make) {
+/// Up to the record that the journal gets, which is sealed if there is a `seal`.
+void measure(const v1::SessionOpened& opened, const SessionFiles& files,
+             const PreparedRun& prepared, const std::optional<Seal>& seal, const RecordedRun& run) {
   constexpr int kRepeats = 5;
   std::vector<v1::Volume> volumes;
   const auto source = run.open();
@@ -33,14 +32,17 @@ void measure(const RecordedRun& run, Make make) {
   std::vector<double> volume_ms;
   double alignment_ms = 0;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
-    auto process = make();
+    Engine engine(opened, files);
+    engine.prepare(prepared);
+    engine.start_run(run.info);
     for (const v1::Volume& volume : volumes) {
       const auto start = Clock::now();
-      const auto [has_aligned, has_value] = process(volume);
+      Step step = engine.process(volume.number(), &volume);
+      if (seal) seal_record(step.output, *seal);
       const double elapsed_ms = 1000 * seconds_since(start);
-      if (has_aligned) {
+      if (!step.rulings.empty()) {
         alignment_ms = std::max(alignment_ms, elapsed_ms);
-      } else if (has_value) {
+      } else if (step.output.update().measurement().status() == v1::STATUS_OK) {
         volume_ms.push_back(elapsed_ms);
       }
     }
@@ -53,35 +55,15 @@ void measure(const RecordedRun& run, Make make) {
       alignment_ms);
 }
 
-void measure_model(const std::shared_ptr<const Model>& model, const RecordedRun& run) {
-  measure(run, [&] {
-    Pipeline pipeline(model);
-    pipeline.start_run(run.info.acquisition);
-    return [&run, own = std::move(pipeline)](const v1::Volume& volume) mutable {
-      const Measurement result =
-          own.process(volume.number(), encoding_of(volume).decode(run.info.grid, volume.voxels()));
-      return std::pair(result.alignment.has_value(), result.status == Status::ok);
-    };
-  });
+void measure_model(ModelFile file, const RecordedRun& run) {
+  measure({}, {std::make_shared<ModelFile>(std::move(file))}, {}, {}, run);
 }
 
-/// Up to the sealed record.
 void measure_study(Study study, const std::string& participant, const RecordedRun& run) {
   v1::SessionOpened opened;
   *opened.mutable_settings() = study.file.settings;
   const PreparedRun prepared = Visit(study, participant, 0).prepare("feedback");
-  const Seal seal = study.folder.own_seal().value_or(Seal(""));
-  measure(run, [&] {
-    auto engine = Engine::make(opened, nullptr);
-    engine->prepare(prepared);
-    engine->start_run(run.info);
-    return [&seal, own = std::move(engine)](const v1::Volume& volume) {
-      Step step = own->process(volume.number(), &volume);
-      seal_record(step.output, seal);
-      return std::pair(!step.rulings.empty(),
-                       step.output.update().measurement().status() == v1::STATUS_OK);
-    };
-  });
+  measure(opened, {}, prepared, study.folder.own_seal(), run);
 }
 
 /// The field of view is the same on every grid, and the model selects the same share of it.
@@ -90,7 +72,9 @@ void measure_simulated(const std::array<int, 3>& size) {
   const auto head = std::make_shared<SimulatedHead>(1);
   ScanSetup setup{.grid = centred_grid(size, {192.0 / size[0], 192.0 / size[1], 130.0 / size[2]}),
                   .volume_count = kVolumes};
-  LabelledRuns data{.classes = {"a", "b", "c"}, .runs = {SimulatedRun(head, setup).recorded()}};
+  LabelledRuns data{.classes = {"a", "b", "c"},
+                    .runs = {SimulatedRun(head, setup).recorded()},
+                    .plans = {Plan()}};
   Labels& labels = data.labels.emplace_back();
   for (std::size_t i = 0; i < kVolumes; ++i) labels.push_back(static_cast<int>(i / 4 % 3));
   const auto voxels = static_cast<int>(setup.grid.voxel_count() / 140);
@@ -98,7 +82,8 @@ void measure_simulated(const std::array<int, 3>& size) {
 
   setup.seed = 1;
   setup.position = {{5, -4, 2}, {0.05, 0, 0.05}};
-  measure_model(std::make_shared<Model>(trained.model), SimulatedRun(head, setup).recorded());
+  measure_model(make_model_file(trained.model, trained.provenance),
+                SimulatedRun(head, setup).recorded());
 }
 
 void measure_sbc() {
@@ -131,7 +116,7 @@ int main(int argc, char** argv) {
     if (words.size() == 1) {
       measure_sbc();
     } else if (words.size() == 2) {
-      measure_model(read_model(words[0]).model, open_run(words[1]));
+      measure_model(read_model(words[0]), open_run(words[1]));
     } else if (words.size() == 4) {
       measure_study({read_study_file(words[0]), words[1]}, words[2], open_run(words[3]));
     } else {

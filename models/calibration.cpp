@@ -1,8 +1,10 @@
 #include "models/calibration.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <boost/math/tools/minima.hpp>
+#include <boost/math/tools/roots.hpp>
 
 namespace boldloop {
 
@@ -32,6 +34,23 @@ Calibration calibrate(const Scores& decisions, const Labels& labels) {
       [&](double log_sharpness) { return shares(std::exp(log_sharpness)).sum(); }, -6.0, 8.0,
       kPrecisionBits);
   return {.sharpness = std::exp(best), .loss = least, .shares = shares(std::exp(best))};
+}
+
+double graded_sharpness(const Scores& decisions, const Labels& labels, double calibrated) {
+  constexpr double kTypicalProbability = 0.8;
+  constexpr int kPrecisionBits = 20;
+  const auto excess = [&](double sharpness) {
+    std::vector<double> own(labels.size());
+    for (int row = 0; row < std::ssize(own); ++row)
+      own[row] = to_probabilities(decisions.row(row), sharpness)[labels[row]];
+    const auto middle = own.begin() + std::ssize(own) / 2;
+    std::ranges::nth_element(own, middle);
+    return *middle - kTypicalProbability;
+  };
+  if (excess(calibrated) <= 0) return calibrated;
+  return boost::math::tools::bisect(excess, 0.0, calibrated,
+                                    boost::math::tools::eps_tolerance<double>(kPrecisionBits))
+      .second;
 }
 
 }  // namespace boldloop

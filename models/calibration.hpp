@@ -19,4 +19,9 @@ struct Calibration {
 /// (1999) does, so that a small, perfectly separated sample does not yield certainty.
 Calibration calibrate(const Scores& decisions, const Labels& labels);
 
+/// A good classifier's calibrated probability is near 1 for most volumes, which leaves feedback no
+/// room to rise. This is the sharpness at which the median volume has 0.8 for its own class, or the
+/// `calibrated` one if that is lower.
+double graded_sharpness(const Scores& decisions, const Labels& labels, double calibrated);
+
 }  // namespace boldloop

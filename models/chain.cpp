@@ -57,6 +57,13 @@ Eigen::VectorXd ForwardFilter::next(const Eigen::VectorXd& evidence, double step
   return logits - logits.maxCoeff() + std::log(belief_.maxCoeff());
 }
 
+void ForwardFilter::settle_on(const Eigen::VectorXd& evidence, double step_s) {
+  constexpr double kPersistences = 10;
+  constexpr double kMostSteps = 5000;
+  const auto steps = std::lround(std::min(kPersistences * persistence_s_ / step_s, kMostSteps));
+  for (long step = 0; step <= steps; ++step) next(evidence, step_s);
+}
+
 Chain::Chain(const std::vector<double>& steps_s, double persistence_s)
     : forward_(Eigen::VectorXd::Zero(std::ssize(steps_s))), backward_(forward_) {
   for (Eigen::Index t = 1; t < forward_.size(); ++t) {

@@ -14,6 +14,8 @@ class ForwardFilter {
   /// Log-probabilities given this evidence (logits) and all before. An infinite step starts anew.
   /// Without persistence, the evidence itself.
   Eigen::VectorXd next(const Eigen::VectorXd& evidence, double step_s);
+  /// Puts the filter where it ends up if this evidence comes at every step for a long time.
+  void settle_on(const Eigen::VectorXd& evidence, double step_s);
 
  private:
   double persistence_s_;

@@ -10,9 +10,10 @@ boldloop_layer(imaging imaging
   PUBLIC boldloop_base Eigen3::Eigen Boost::headers
   PRIVATE hwy::hwy external::itk external::nifti2 ZLIB::ZLIB)
 boldloop_layer(scanner scanner PUBLIC boldloop_imaging PRIVATE ${DCMTK_PARTS})
-boldloop_layer(pipeline pipeline PUBLIC boldloop_imaging boldloop_models)
+boldloop_layer(signal signal PUBLIC boldloop_imaging boldloop_models)
+boldloop_layer(feedback feedback PUBLIC boldloop_signal)
 boldloop_layer(store store
-  PUBLIC boldloop_pipeline boldloop_scanner boldloop_formats nlohmann_json::nlohmann_json
+  PUBLIC boldloop_feedback boldloop_scanner boldloop_formats nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)
 boldloop_layer(render render
   PUBLIC boldloop_imaging nlohmann_json::nlohmann_json

@@ -5,7 +5,7 @@
 #include "cli/model_summary.hpp"
 #include "cli/person_options.hpp"
 #include "offline/adapted_model.hpp"
-#include "pipeline/acquisition_check.hpp"
+#include "signal/acquisition_check.hpp"
 
 namespace boldloop::cli {
 namespace {

@@ -31,6 +31,8 @@ std::string decision_row(std::uint32_t run, std::uint32_t volume,
                      status_word(measurement.status()));
 }
 
+namespace {
+
 std::string feedback_header(const v1::RunStarted& run) {
   std::string header = "condition\tfeedback\tscore\tfeedback_status\tflags";
   for (const std::string& name : run.signals()) header += "\tsignal_" + name;
@@ -46,6 +48,30 @@ std::string feedback_cells(const v1::RunStarted& run, const v1::VolumeUpdate& up
   for (const std::string& name : run.signals())
     cells += '\t' + table_cell(value_of(update.measurement().signals(), name));
   return cells;
+}
+
+/// A study's run has decisions only if it has a classifier and is not blinded.
+bool has_decisions(const v1::RunStarted& run) {
+  return !run.has_protocol() || !run.classes().empty();
+}
+
+}  // namespace
+
+std::string table_header(const v1::RunStarted& run) {
+  const std::string header = has_decisions(run)
+                                 ? decision_header({run.classes().begin(), run.classes().end()})
+                                 : fmt::format("run\tvolume\t{}\tstatus", kMotionColumns);
+  return run.has_protocol() ? header + '\t' + feedback_header(run) : header;
+}
+
+std::string table_row(const v1::RunStarted& run, const v1::VolumeUpdate& update) {
+  const v1::Measurement& measured = update.measurement();
+  const std::string row =
+      has_decisions(run)
+          ? decision_row(run.ordinal(), update.volume(), measured, run.classes_size())
+          : fmt::format("{}\t{}\t{}\t{}", run.ordinal(), update.volume(),
+                        motion_cells(measured.motion()), status_word(measured.status()));
+  return run.has_protocol() ? row + '\t' + feedback_cells(run, update) : row;
 }
 
 }  // namespace boldloop::cli

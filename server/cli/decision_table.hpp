@@ -13,8 +13,8 @@ std::string decision_header(const std::vector<std::string>& classes);
 std::string decision_row(std::uint32_t run, std::uint32_t volume,
                          const v1::Measurement& measurement, std::size_t class_count);
 
-/// A study's run has these after the others, as far as a display may know them.
-std::string feedback_header(const v1::RunStarted& run);
-std::string feedback_cells(const v1::RunStarted& run, const v1::VolumeUpdate& update);
+/// The same for a run as a display is told of it. A study's run has its feedback after the others.
+std::string table_header(const v1::RunStarted& run);
+std::string table_row(const v1::RunStarted& run, const v1::VolumeUpdate& update);
 
 }  // namespace boldloop::cli

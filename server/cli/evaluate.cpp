@@ -117,7 +117,8 @@ void add_evaluate(Command program) {
   Command command = program.subcommand(
       "evaluate",
       "Estimate live accuracy: leave out each run, session or person, train on the rest, and "
-      "decode it as the daemon would. Several classifiers, as A,B, are compared.");
+      "decode it as the daemon would, in a study and without a schedule. Several classifiers, as "
+      "A,B, are compared.");
   Arguments& arguments = command.runs(run);
   command.option("RUN", "", arguments.training.inputs, "One person's runs, or BIDS datasets.")
       .required();

@@ -22,12 +22,11 @@ void print_confusion(const Json& counts, const std::vector<std::string>& classes
   }
 }
 
-void print_result(const Json& result, const LabelledRuns& data) {
+/// `result` has the figures of one way of serving, and `title` says which.
+void print_result(const std::string& title, const Json& result, const LabelledRuns& data) {
   const bool regression = !data.targets.empty();
   const char* const score = regression ? "correlation" : "balanced_accuracy";
-  fmt::print("{}{}: {} {:.3f} over {} volumes, {} without a decision\n",
-             result["classifier"].get<std::string>(),
-             result.contains("seconds") ? ", " + result["strategy"].get<std::string>() : "",
+  fmt::print("{}: {} {:.3f} over {} volumes, {} without a decision\n", title,
              regression ? "correlation" : "balanced accuracy", number(result[score]),
              number(result["volumes"]), number(result["undecided_volumes"]));
   if (regression) {
@@ -61,7 +60,13 @@ void print_result(const Json& result, const LabelledRuns& data) {
 }  // namespace
 
 void print_evaluation(const Json& summary, const LabelledRuns& data) {
-  for (const Json& result : summary["classifiers"]) print_result(result, data);
+  for (const Json& result : summary["classifiers"]) {
+    const std::string name =
+        result["classifier"].get<std::string>() +
+        (result.contains("seconds") ? ", " + result["strategy"].get<std::string>() : "");
+    print_result(name + ", in a study", result["study"], data);
+    print_result(name + ", without a schedule", result, data);
+  }
   if (!summary.contains("motion_only")) return;
   const Json& motion = summary["motion_only"];
   fmt::print("Chance is {:.3f}. Head motion alone scores {:.3f} (p = {:.2g}){}.\n",

@@ -19,26 +19,29 @@ struct Arguments {
   Path path;
   Path weights;
   Path reference;
+  bool in_study = false;
   bool decisions = false;
   bool force = false;
   bool json = false;
 };
 
 void inspect_model(const Arguments& arguments) {
-  const ModelFile file = read_model(arguments.path);
+  const ModelFile file = read_model_file(arguments.path);
   if (arguments.decisions) throw Error("--decisions needs a session's folder, not a model.");
   for (const Path& output : {arguments.weights, arguments.reference}) {
     if (!output.empty()) check_nifti_output(output, arguments.force);
   }
-  const bool in_template = file.model->space->group.has_value();
-  const bool by_class = file.model->has_named_maps() && file.model->head.paired_classes <= 2 &&
-                        !file.model->classes.empty();
+  const bool in_template = file.space->group.has_value();
+  const DecoderSource fit{file.model, arguments.in_study};
+  const bool by_class = file.model && fit.decoder().has_named_maps() &&
+                        fit.decoder().head.paired_classes <= 2 && !file.model->classes.empty();
   if (!arguments.weights.empty())
-    write_nifti(arguments.weights, weight_images(*file.model),
-                {.intent_name = by_class ? "" : kNotClassMaps, .in_template = in_template});
+    write_nifti(
+        arguments.weights,
+        file.model ? weight_images(fit) : weight_images(Source{.kind = RegionSource{file.space}}),
+        {.intent_name = by_class ? "" : kNotClassMaps, .in_template = in_template});
   if (!arguments.reference.empty())
-    write_nifti(arguments.reference, {&file.model->space->reference, 1},
-                {.in_template = in_template});
+    write_nifti(arguments.reference, {&file.space->reference, 1}, {.in_template = in_template});
   print_model_summary(file, arguments.json);
 }
 
@@ -97,6 +100,8 @@ void add_inspect(Command program) {
   command.option("PATH", "", arguments.path, "A model file, or a session's folder.").required();
   command.option("--weights", "OUT.nii.gz", arguments.weights,
                  "Write the weight maps as they act on raw intensities, a volume for each map.");
+  command.flag("--in-study", arguments.in_study,
+               "With --weights: those that a study uses, on the scale of its decision signal.");
   command.option("--reference", "OUT.nii.gz", arguments.reference,
                  "Write the model's reference image, to view the maps on.");
   command.flag("--decisions", arguments.decisions,

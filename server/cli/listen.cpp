@@ -7,7 +7,6 @@
 #include "cli/decision_table.hpp"
 #include "cli/shared_options.hpp"
 #include "offline/motion_table.hpp"
-#include "store/run_status.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -24,28 +23,6 @@ struct Arguments {
 void print_now(const std::string& line, std::FILE* file = stdout) {
   fmt::print(file, "{}\n", line);
   if (std::fflush(file) != 0) throw_file_error("the output", "write to it");
-}
-
-/// A study's run has decisions only if it has a classifier and is not blinded.
-bool has_decisions(const v1::RunStarted& run) {
-  return !run.has_protocol() || !run.classes().empty();
-}
-
-std::string header_of(const v1::RunStarted& run) {
-  const std::string header = has_decisions(run)
-                                 ? decision_header({run.classes().begin(), run.classes().end()})
-                                 : fmt::format("run\tvolume\t{}\tstatus", kMotionColumns);
-  return run.has_protocol() ? header + '\t' + feedback_header(run) : header;
-}
-
-std::string row_of(const v1::RunStarted& run, const v1::VolumeUpdate& update) {
-  const v1::Measurement& measured = update.measurement();
-  const std::string row =
-      has_decisions(run)
-          ? decision_row(run.ordinal(), update.volume(), measured, run.classes_size())
-          : fmt::format("{}\t{}\t{}\t{}", run.ordinal(), update.volume(),
-                        motion_cells(measured.motion()), status_word(measured.status()));
-  return run.has_protocol() ? row + '\t' + feedback_cells(run, update) : row;
 }
 
 std::string cue_row(const v1::Cue& cue) {
@@ -73,14 +50,14 @@ void run(const Arguments& arguments) {
   log::info("Listening to {}.", arguments.endpoint.address);
 
   const v1::RunStarted started = subscription.started();
-  print_now(header_of(started) + (arguments.latency ? "\tlatency_ms" : ""));
+  print_now(table_header(started) + (arguments.latency ? "\tlatency_ms" : ""));
   std::optional<client::Reporter> reporter;
   if (arguments.acknowledge) reporter.emplace(arguments.endpoint, started.key());
   while (const auto message = subscription.next_message()) {
     if (message->has_cue() && cues) print_now(cue_row(message->cue()), cues.get());
     if (!message->has_update()) continue;
     const v1::VolumeUpdate& update = message->update();
-    print_now(row_of(started, update) +
+    print_now(table_row(started, update) +
               (arguments.latency ? '\t' + latency_cell(update.feedback()) : ""));
     if (reporter && update.feedback().has_value())
       reporter->acknowledge(update.volume(), update.feedback().value(), "a number in a terminal");

@@ -48,28 +48,38 @@ void print_runs(const v1::Provenance& provenance) {
   }
 }
 
-void print_text(const ModelFile& file) {
-  const Model& model = *file.model;
-  const v1::Provenance& provenance = file.provenance;
+std::vector<std::string> maps_of(const ModelFile& file) {
+  return file.model ? map_names({file.model}) : std::vector<std::string>{"mean"};
+}
 
-  fmt::print("Classifier  {}\n", provenance.classifier());
+void print_fits(const Model& model, const v1::Provenance& provenance) {
   if (model.classes.empty()) {
     fmt::print("Target      {:?}, from {:g} to {:g}\n", model.target, model.target_range[0],
                model.target_range[1]);
   } else {
     fmt::print("Classes     {}\n", fmt::join(model.classes, ", "));
   }
-  if (!provenance.runs().empty()) {
-    fmt::print("Volumes     {}, at a label delay of {:g} s\n",
-               fmt::join(provenance.class_volumes(), ", "), provenance.label_delay_s());
-    fmt::print("Options     {}\n", provenance.options());
-    fmt::print(
-        "{:12}{:.3f} on held-out {}; optimistic, as these chose the settings (see `evaluate`)\n",
-        model.classes.empty() ? "Correlation" : "Accuracy", provenance.validation_accuracy(),
-        provenance.validation());
-  }
-  print_space(*model.space, provenance);
-  fmt::print("Maps        {}\n", fmt::join(map_names(model), ", "));
+  if (provenance.runs().empty()) return;
+  fmt::print("Volumes     {}, at a label delay of {:g} s\n",
+             fmt::join(provenance.class_volumes(), ", "), provenance.label_delay_s());
+  fmt::print("Options     {}\n", provenance.options());
+  fmt::print(
+      "{:12}{:.3f} on held-out {}; optimistic, as these chose the settings (see `evaluate`)\n",
+      model.classes.empty() ? "Correlation" : "Accuracy", provenance.validation_accuracy(),
+      provenance.validation());
+  fmt::print("In a study  {}\n",
+             model.scheduled
+                 ? fmt::format("{:.3f}, with {}", provenance.scheduled_validation_accuracy(),
+                               provenance.scheduled_options())
+                 : "the same, as it has no fit for runs with a schedule");
+}
+
+void print_text(const ModelFile& file) {
+  const v1::Provenance& provenance = file.provenance;
+  fmt::print("Classifier  {}\n", provenance.classifier());
+  if (file.model) print_fits(*file.model, provenance);
+  print_space(*file.space, provenance);
+  fmt::print("Maps        {}\n", fmt::join(maps_of(file), ", "));
   print_runs(provenance);
   const auto made = static_cast<std::time_t>(provenance.created_unix_s());
   fmt::print("Made        {}by boldloop {}\n",
@@ -89,23 +99,23 @@ void print_model_summary(const ModelFile& file, bool json) {
 }
 
 Json model_json(const ModelFile& file) {
-  const Model& model = *file.model;
   Json acquisitions = Json::array();
-  for (const Acquisition& each : model.space->acquisitions)
+  for (const Acquisition& each : file.space->acquisitions)
     acquisitions.push_back({{"repetition_time_s", each.repetition_time_s},
                             {"echo_time_ms", each.echo_time_ms},
                             {"phase_encoding", each.phase_encoding_name()}});
   return {{"format_version", from_bytes(file.bytes.substr(kModelHeader.magic.size(), 4))},
           {"checksum", file.hash},
           {"classifier", file.provenance.classifier()},
-          {"classes", model.classes},
+          {"classes", file.model ? file.model->classes : std::vector<std::string>()},
           {"options", file.provenance.options()},
-          {"grid", to_json(to_message(model.space->reference.grid))},
-          {"mask_voxels", model.space->mask.size()},
-          {"maps", map_names(model)},
-          {"group", model.space->group.has_value()},
-          {"adapted", model.space->adaptation != nullptr},
-          {"has_mni_transform", model.space->from_mni.has_value()},
+          {"grid", to_json(to_message(file.space->reference.grid))},
+          {"mask_voxels", file.space->mask.size()},
+          {"maps", maps_of(file)},
+          {"has_scheduled_fit", file.model && file.model->scheduled},
+          {"group", file.space->group.has_value()},
+          {"adapted", file.space->adaptation != nullptr},
+          {"has_mni_transform", file.space->from_mni.has_value()},
           {"acquisitions", acquisitions},
           {"provenance", to_json(file.provenance)}};
 }

@@ -4,7 +4,7 @@
 #include "boldloop/client/operator.hpp"
 #include "cli/session_arguments.hpp"
 #include "cli/session_summary.hpp"
-#include "study/region_model.hpp"
+#include "study/region_file.hpp"
 
 namespace boldloop::cli {
 namespace {
@@ -37,7 +37,7 @@ void use(const Arguments& arguments) {
   }
   auto request = arguments.request<v1::UseSourceRequest>();
   request.set_name(arguments.name);
-  request.set_model_file((is_mask ? make_region(files) : read_model(files.file)).bytes);
+  request.set_model_file((is_mask ? make_region(files) : read_model_file(files.file)).bytes);
   print_source_summary(client::use_source(arguments.endpoint, request));
 }
 

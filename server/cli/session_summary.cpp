@@ -62,6 +62,7 @@ void print_run_summary(const v1::RunStatus& run, const char* indent) {
     fmt::print("{}  Missing: {} of those volumes never came\n", indent, run.missing_volumes());
   if (run.has_quality() && run.followed_volumes() > 0)
     fmt::print("{}  Quality: {}\n", indent, quality_text(run));
+  for (const std::string& advice : run.advice()) fmt::print("{}  Note on {}\n", indent, advice);
   for (const std::string& alarm : run.alarms()) fmt::print("{}  ALARM: {:?}\n", indent, alarm);
 }
 
@@ -72,7 +73,8 @@ void print_source_summary(const v1::SourceStatus& source, const char* indent) {
     fmt::print("{}",
                source.origin().empty() ? "none yet" : source.origin() + ", once a run needs it");
   if (source.has_validation_accuracy()) {
-    fmt::print(", accuracy {:.2f} ({}; chance is {:.2f})", source.validation_accuracy(),
+    fmt::print(", accuracy {:.2f}{} ({}; chance is {:.2f})", source.validation_accuracy(),
+               source.scored_on().empty() ? "" : " on the localiser",
                source.has_p_value() ? fmt::format("p = {:.4f}", source.p_value()) : "optimistic",
                source.chance());
   }
@@ -81,6 +83,7 @@ void print_source_summary(const v1::SourceStatus& source, const char* indent) {
                source.motion_p_value());
   if (!source.hash().empty() && !source.is_above_chance()) fmt::print("; NOT ABOVE CHANCE");
   fmt::print("\n");
+  if (!source.advice().empty()) fmt::print("{}  {}\n", indent, source.advice());
 }
 
 void print_session_summary(const v1::SessionStatus& session) {

@@ -38,6 +38,11 @@ void add_site_options(Command command, SiteOptions& arguments) {
   command.option("--target", "CLASS", arguments.target,
                  "The class whose probability is the feedback value; by default the decoded one.");
   command
+      .option("--output", "NAME[=HOST:PORT]", arguments.outputs,
+              "With --model: also send the feedback to another tool's script. 3dsvm, afni, "
+              "opennft, pyopennft or pyneal.")
+      .comma_separated();
+  command
       .option("--log-format", "FORMAT", arguments.log_format,
               "text, or json for one object a line.")
       .one_of({"text", "json"});
@@ -56,6 +61,13 @@ SiteConfig site_from(const SiteOptions& arguments) {
     site.http = site.grpc == kDefaultGrpcAddress ? kDefaultHttpAddress : "127.0.0.1:0";
   if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
   if (!arguments.target.empty()) site.target = arguments.target;
+  if (!arguments.outputs.empty()) site.outputs.clear();
+  for (const std::string& typed : arguments.outputs) {
+    const Output output = about("--output", [&] { return parse_output(typed); });
+    if (std::ranges::count(site.outputs, output.kind, &Output::kind) > 0)
+      throw Error("--output names {} twice.", output.name);
+    site.outputs.push_back(output);
+  }
   if (!arguments.watch.empty()) site.watch = arguments.watch;
   if (!arguments.dicom.empty()) site.dicom = arguments.dicom;
   if (!arguments.vsend.empty()) site.vsend = arguments.vsend;
@@ -68,6 +80,9 @@ SiteConfig site_from(const SiteOptions& arguments) {
   if (!site.study.empty() && (!site.model.empty() || !site.target.empty()))
     throw Error("a study names its own models and classes, so it takes no --model or --target.");
   if (site.model.empty() && !site.target.empty()) throw Error("--target needs --model.");
+  if (site.model.empty() && !site.outputs.empty())
+    throw Error(
+        "--output and a site's [outputs] need --model. A study names its outputs in its own file.");
   return site;
 }
 

@@ -16,6 +16,7 @@ struct SiteOptions {
   std::vector<std::string> peers;
   Path data_dir;
   std::string target;
+  std::vector<std::string> outputs;
   Path watch;
   std::string dicom;
   std::string vsend;

@@ -22,7 +22,7 @@ void write_predictive_map(const Path& path, const TrainedModel& trained) {
   for (const auto& map : trained.predictive_map.rowwise()) {
     Image& image = images.emplace_back(space.reference.grid);
     for (int i = 0; i < map.size(); ++i)
-      image.values[space.mask[trained.model.selected[i]]] = map[i];
+      image.values[space.mask[trained.model.unscheduled.selected[i]]] = map[i];
   }
   write_nifti(path, images);
 }

@@ -37,9 +37,14 @@ void TrainingArguments::declare_shared(Command command) {
   FixedSettings& fixed = options.fixed;
   command.option("--fwhm-mm", "MM", fixed.fwhm_mm, "Fix the smoothing.").range(0, 20);
   command
-      .option("--drift-s", "SECONDS", fixed.drift_s,
-              "Fix the baseline's time constant; inf is the running mean.")
+      .option(
+          "--drift-s", "SECONDS", fixed.drift_s,
+          "Fix the baseline's time constant for runs without a schedule; inf is the running mean.")
       .range(1, HUGE_VAL);
+  command
+      .option("--memory-s", "SECONDS", fixed.memory_s,
+              "Fix the baseline's memory for runs with a schedule, as in a study.")
+      .range(20, 1e5);
   command.option("--voxels", "COUNT", fixed.voxels, "Fix how many voxels ANOVA selects.")
       .range(1, 1e7);
   command.option("--cost", "C", fixed.cost, "Fix C, the inverse of the penalty on weights.")
@@ -99,16 +104,16 @@ TrainingArguments TrainingArguments::resolved() const {
   if (base.empty() && options.fixed.keep) throw Error("--keep needs --from.");
   if (base.empty()) return *this;
   if (!options.mask.file.empty() || !options.mask.regions.empty() || options.fixed.drift_s ||
-      !labels.classes.empty()) {
+      options.fixed.memory_s || !labels.classes.empty()) {
     throw Error(
         "{}: training continues with its classes, mask and drift filter, so leave out --classes, "
-        "--mask, --regions and --drift-s.",
+        "--mask, --regions, --drift-s and --memory-s.",
         base.string());
   }
   TrainingArguments result = *this;
   const ModelFile& file =
       *(result.options.base = std::make_shared<ModelFile>(read_usable_model(base)));
-  about(base.string(), [&] { linear_part(*file.model); });
+  about(base.string(), [&] { linear_part(file.model->unscheduled, *file.space); });
   result.labels.classes = file.model->classes;
   if (target.empty()) result.target = file.model->target;
   if (!labels.delay_s && !file.provenance.runs().empty())

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "doctor/checkup.hpp"
-#include "pipeline/model.hpp"
+#include "signal/source.hpp"
 
 namespace boldloop::doctor {
 
@@ -15,7 +15,7 @@ struct Examination {
   SiteConfig site;
   std::function<void(const Finding&)> report;
   /// The served model, or the study's models and regions.
-  std::vector<std::shared_ptr<const Model>> models;
+  std::vector<Source> sources;
   std::optional<double> repetition_time_s;
   /// Of the scanner's newest volume.
   std::optional<std::size_t> voxels;

@@ -16,8 +16,8 @@ Path nearest_existing(const Path& path) {
 /// Of 16-bit voxels, on the largest grid that is known.
 std::size_t volume_bytes(const Examination& exam) {
   std::size_t voxels = std::size_t{64} * 64 * 36;
-  for (const auto& model : exam.models)
-    voxels = std::max(voxels, model->space->reference.grid.voxel_count());
+  for (const Source& source : exam.sources)
+    voxels = std::max(voxels, source.space()->reference.grid.voxel_count());
   return 2 * exam.voxels.value_or(voxels);
 }
 

@@ -3,17 +3,23 @@
 #include "session/description.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
+#include "study/model_verdict.hpp"
 #include "study/visit.hpp"
 
 namespace boldloop::doctor {
 namespace {
 
 std::string summary_of(const ModelFile& file) {
+  if (!file.model) return fmt::format("{} voxels", file.space->mask.size());
   const Model& model = *file.model;
-  if (file.provenance.classifier() == kRegionKind)
-    return fmt::format("{} voxels", model.space->mask.size());
   return fmt::format("{} for {}, {:.12}", file.provenance.classifier(),
                      model.classes.empty() ? model.target : listed(model.classes), file.hash);
+}
+
+void note_pyneal(Examination& exam, const std::vector<Output>& outputs) {
+  for (const Output& output : outputs) {
+    if (output.kind == Output::Kind::pyneal) exam.pyneal = output.address.text();
+  }
 }
 
 Finding examine_source(Examination& exam, const StudyFile& study, const Roster& roster,
@@ -35,7 +41,9 @@ Finding examine_source(Examination& exam, const StudyFile& study, const Roster& 
     file = std::make_shared<ModelFile>(read_source(source, files));
   }
   check_source(study.settings, source, *file);
-  exam.models.push_back(file->model);
+  exam.sources.push_back(source_of(study.settings, source.name(), *file));
+  if (const std::string advice = retraining_advice(study.settings, *file); !advice.empty())
+    return warning("{}. {}", summary_of(*file), advice);
   return ok("{}", summary_of(*file));
 }
 
@@ -47,7 +55,8 @@ void check_model(Examination& exam) {
     exam.settings_hash = settings_hash(settings);
     const auto& file = settings.model;
     if (!file) return warning("there is none, so runs are only recorded. Give --model or --study.");
-    exam.models.push_back(file->model);
+    exam.sources.push_back({.kind = DecoderSource{file->model}});
+    note_pyneal(exam, exam.site.outputs);
     const auto& trained = file->model->space->acquisitions;
     if (!exam.repetition_time_s && !trained.empty() && trained.back().repetition_time_s > 0)
       exam.repetition_time_s = trained.back().repetition_time_s;
@@ -65,9 +74,7 @@ void check_study(Examination& exam, const std::string& participant) {
   exam.check("Study", [&] {
     StudyFile file = read_study_file(exam.site.study);
     exam.repetition_time_s = file.settings.repetition_time_s();
-    for (const Output& output : file.outputs) {
-      if (output.kind == Output::Kind::pyneal) exam.pyneal = output.address.text();
-    }
+    note_pyneal(exam, file.outputs);
     Study::check(file, folder);
     roster.emplace(folder);
     if (!participant.empty()) label = Visit::identify(folder, *roster, participant);

@@ -104,7 +104,9 @@ void follow_runs(const std::stop_token& stop, const Output& output, Registry& re
   while (!stop.stop_requested()) {
     const auto run = registry.next_run("", seconds_after(Clock::now(), kCheckS));
     if (!run) continue;
-    const v1::Protocol::Kind kind = run->started().protocol().kind();
+    // A model that is served without a study gives feedback in every run.
+    const v1::Protocol::Kind kind = run->started().has_protocol() ? run->started().protocol().kind()
+                                                                  : v1::Protocol::KIND_FEEDBACK;
     try {
       if (kind != v1::Protocol::KIND_UNPLANNED && kind != v1::Protocol::KIND_REFERENCE)
         send_run(output, *run, registry);
@@ -142,8 +144,7 @@ void answer_pyneal(int socket, const Output& output, Registry& registry) {
 }  // namespace
 
 Outputs::Outputs(Registry& registry) {
-  if (!registry.settings().study) return;
-  for (const Output& output : registry.settings().study->file.outputs) {
+  for (const Output& output : registry.settings().outputs()) {
     if (output.kind == Output::Kind::pyneal) {
       pyneal_ = std::make_unique<TcpListener>(
           output.address.text(),

@@ -7,7 +7,8 @@
 
 namespace boldloop {
 
-/// Serves the study file's [outputs], each on a thread of its own, as any other display is.
+/// Serves the study's or the site's [outputs], each on a thread of its own, as any other display
+/// is.
 class Outputs {
  public:
   explicit Outputs(Registry& registry);

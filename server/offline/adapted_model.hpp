@@ -1,12 +1,12 @@
 #pragma once
 
-#include "pipeline/model.hpp"
+#include "signal/model.hpp"
 
 namespace boldloop {
 
 struct AdaptedModel {
   Model model;
-  /// As in Alignment, for the adaptation's own scan.
+  /// As in Alignment, for the adaptation's own scan and the fit that loses more.
   double lesion_weight = 0;
   double retained_weight = 0;
 };

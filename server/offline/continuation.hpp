@@ -7,9 +7,9 @@ namespace boldloop {
 
 /// A linear model as one map for each class, or for its target, over its whole mask. Throws if the
 /// model is not linear.
-Fit linear_part(const Model& model);
+Fit linear_part(const Decoder& decoder, const ModelSpace& space);
 
-/// `model`, with `base_gain` times the set's base added to its decisions.
-Model add_base(const TrainingSet& set, Model model, double base_gain);
+/// `decoder`, with `base_gain` times the set's base added to its decisions.
+Decoder add_base(const TrainingSet& set, Decoder decoder, double base_gain);
 
 }  // namespace boldloop

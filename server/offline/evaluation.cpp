@@ -38,20 +38,26 @@ class Contest {
   void run_fold(const SampledFold& sampled, const Split& split, Measurements& measurements) {
     TrainingSet set = sampled.set(split, data_->labels);
     if (training_->base) continue_from(*training_->base, set);
-    const Tuning chosen = tune(set, results_.front().name, training_->fixed);
+    const ModelTuning chosen = tune_model(set, results_.front().name, training_->fixed);
     FoldModels models(*data_, split, *training_, set, chosen, options_->template_file);
     for (ClassifierResult& result : results_) {
       const FoldModels::Prepared prepared = models.prepare(result.strategy);
-      HeldOutSession session = decode_held_out(*data_, split, {prepared.model});
+      HeldOutSession session;
+      Outcomes in_study;
+      parallel_for(2, [&](std::size_t task) {
+        if (task == 0)
+          session = decode_held_out(*data_, split, {prepared.model}, Serving::without_schedule);
+        if (task == 1) in_study = outcomes_in_study(*data_, split, prepared.model);
+      });
       result.folds.insert(result.folds.begin(),
-                          {split.name, chosen.settings,
+                          {split.name, chosen.unscheduled.settings,
                            outcomes_of(*data_, split, data_->labels, session.measurements[0]),
+                           chosen.in_study().settings, std::move(in_study),
                            prepared.seconds + session.alignment_s, prepared.alpha_correlation});
       if (!result.model) result.model = prepared.model;
       for (const int run : split.runs) measurements[run] = std::move(session.measurements[0][run]);
     }
-    if (!shuffled_.empty())
-      run_shuffles(sampled, split, set.smoothed(chosen.settings.fwhm_mm), chosen);
+    if (!shuffled_.empty()) run_shuffles(sampled, split, set, chosen.unscheduled);
   }
 
   std::vector<ClassifierResult> finish() {
@@ -61,17 +67,21 @@ class Contest {
   }
 
  private:
-  void run_shuffles(const SampledFold& sampled, const Split& split,
-                    const std::vector<Matrix>& smoothed, const Tuning& chosen) {
+  void run_shuffles(const SampledFold& sampled, const Split& split, const TrainingSet& set,
+                    const Tuning& chosen) {
     constexpr std::size_t kModelsAtOnce = 128;
+    const std::vector<Matrix> smoothed = set.smoothed(chosen.settings.fwhm_mm);
     for (std::size_t first = 0; first < shuffled_.size(); first += kModelsAtOnce) {
       std::vector<std::shared_ptr<const Model>> models(
           std::min(kModelsAtOnce, shuffled_.size() - first));
       parallel_for(models.size(), [&](std::size_t i) {
-        models[i] = std::make_shared<Model>(fit_model(
-            sampled.set(split, shuffled_labels(*data_, first + i + 1)), smoothed, chosen));
+        Model model = blank_model(set);
+        model.unscheduled = fit_decoder(sampled.set(split, shuffled_labels(*data_, first + i + 1)),
+                                        smoothed, chosen);
+        models[i] = std::make_shared<Model>(std::move(model));
       });
-      const HeldOutSession session = decode_held_out(*data_, split, models);
+      const HeldOutSession session =
+          decode_held_out(*data_, split, models, Serving::without_schedule);
       for (std::size_t i = 0; i < models.size(); ++i) {
         shuffled_[first + i] +=
             confusion_of(outcomes_of(*data_, split, shuffled_labels(*data_, first + i + 1),
@@ -90,10 +100,10 @@ class Contest {
 
 }  // namespace
 
-Outcomes ClassifierResult::pooled() const {
+Outcomes ClassifierResult::pooled(Outcomes FoldResult::* which) const {
   Outcomes all;
   for (const FoldResult& fold : folds)
-    all.insert(all.end(), fold.outcomes.begin(), fold.outcomes.end());
+    all.insert(all.end(), (fold.*which).begin(), (fold.*which).end());
   return all;
 }
 

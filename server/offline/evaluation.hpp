@@ -11,8 +11,12 @@ namespace boldloop {
 struct FoldResult {
   /// The run, session or person, or which blocks of the only run.
   std::string held_out;
+  /// Without a schedule.
   Settings settings;
   Outcomes outcomes;
+  /// The same in a study. The settings are those above if the model has no fit for a schedule.
+  Settings study_settings;
+  Outcomes study_outcomes;
   /// From the new scan's first steady volume to its first decision, without waiting for volumes.
   double seconds = 0;
   std::optional<double> alpha_correlation;
@@ -27,7 +31,7 @@ struct ClassifierResult {
   /// The last fold's.
   std::shared_ptr<const Model> model;
 
-  [[nodiscard]] Outcomes pooled() const;
+  [[nodiscard]] Outcomes pooled(Outcomes FoldResult::* which) const;
 };
 
 struct Evaluation {
@@ -49,8 +53,9 @@ struct EvaluationOptions {
   int permutations = 0;
 };
 
-/// Leaves one run or session out, and decodes it as the daemon would. Reference, mask, scales and
-/// settings all come from the rest. Shuffles select voxels and fit again, at each fold's settings.
+/// Leaves one run or session out, and decodes it as the daemon would, without a schedule and in a
+/// study. Reference, mask, scales and settings all come from the rest. Shuffles select voxels and
+/// fit again, at each fold's settings, and are decoded without a schedule.
 Evaluation evaluate(const LabelledRuns& data, const TrainingOptions& training,
                     const EvaluationOptions& options);
 

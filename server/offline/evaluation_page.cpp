@@ -22,12 +22,14 @@ th:first-child, td:first-child, .text { text-align: left } code { font-size: 12p
 .alarm { color: #b3261e; font-weight: bold } figure { margin: 1em 0 }
 img { max-width: 100%; min-height: 120px } svg text { font-size: 5px }
 </style>
-<h1>Live accuracy</h1>
+<h1>Live balanced accuracy</h1>
 <p>Each {{left_out}} was left out in turn and decoded as the daemon would. Chance is {{chance}}.
+"In a study" is what a participant gets, with the run's events as the schedule. All other figures are of
+<code>decode</code> and <code>serve --model</code>, which know no schedule.
 {{#motion_only}}<span{{#above_chance}} class="alarm"{{/above_chance}}>Head motion alone scores
 {{balanced_accuracy}} (p = {{p_value}}){{#above_chance}}: a decoder may be reading motion{{/above_chance}}.</span>{{/motion_only}}
-<table><tr><th>Classifier<th>Balanced accuracy<th class="text">95% interval, and chance<th>AUC<th>p<th>Lag (volumes)
-{{#classifiers}}<tr><td>{{classifier}}<td>{{balanced_accuracy}}<td class="text">
+<table><tr><th>Classifier<th>In a study<th>Without a schedule<th class="text">95% interval, and chance<th>AUC<th>p<th>Lag (volumes)
+{{#classifiers}}<tr><td>{{classifier}}<td>{{in_study}}<td>{{balanced_accuracy}}<td class="text">
 <svg width="240" height="14" viewBox="0 0 1 1" preserveAspectRatio="none">
 <rect width="1" height="1" fill="#eee"/><rect x="{{low}}" width="{{width}}" y=".25" height=".5" fill="#4c8ed9"/>
 <rect x="{{balanced_accuracy}}" width=".008" height="1"/><rect x="{{chance}}" width=".006" height="1" fill="#b3261e"/></svg>
@@ -41,8 +43,8 @@ img { max-width: 100%; min-height: 120px } svg text { font-size: 5px }
 <text x="50" y="109" text-anchor="middle">false positive rate, 0 to 1</text>
 <text transform="translate(-4 50) rotate(-90)" text-anchor="middle">true positive rate, 0 to 1</text></svg>
 <div>{{#roc}}<div style="color: hsl({{hue}} 70% 35%)">{{class}}: AUC {{auc}}</div>{{/roc}}</div></div>
-<table><tr><th>Left out<th>Accuracy<th class="text">Chosen from the rest
-{{#folds}}<tr><td>{{held_out}}<td>{{balanced_accuracy}}<td class="text"><code>{{options}}</code>{{/folds}}</table>
+<table><tr><th>Left out<th>In a study<th>Without a schedule<th class="text">Chosen from the rest
+{{#folds}}<tr><td>{{held_out}}<td>{{in_study}}<td>{{balanced_accuracy}}<td class="text"><code>{{options}}</code>{{/folds}}</table>
 {{#maps}}<figure><img alt="Weights: {{name}}" src="{{picture}}"><figcaption>Weights: {{name}}</figcaption></figure>{{/maps}}
 {{/classifiers}}
 <p>Weights are those of the last fold, on its reference image: warm for, cool against; the person's
@@ -77,9 +79,10 @@ std::string evaluation_page(const Evaluation& evaluation, Json summary) {
     if (result.contains("seconds"))
       result["classifier"] = fmt::format("{}, {}", result["classifier"].get<std::string>(),
                                          result["strategy"].get<std::string>());
-    const Model& model = *evaluation.classifiers[i].model;
-    const std::vector<std::string> names = map_names(model);
-    const std::vector<Image> images = weight_images(model);
+    const DecoderSource source{evaluation.classifiers[i].model};
+    const Model& model = *source.model;
+    const std::vector<std::string> names = map_names(source);
+    const std::vector<Image> images = weight_images(source);
     for (std::size_t map = 0; map < std::min(names.size(), kMostMaps); ++map) {
       result["maps"].push_back({{"name", names[map]},
                                 {"picture", overlay_picture(model.space->reference, images[map])}});

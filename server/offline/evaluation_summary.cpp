@@ -70,20 +70,38 @@ void add_strategy_figures(const ClassifierResult& result, Json& summary) {
   if (!std::isnan(correlation)) summary["alpha_correlation"] = correlation;
 }
 
-Json summarise_one(const ClassifierResult& result, const LabelledRuns& data,
-                   const Evaluation& whole) {
-  const Outcomes pooled = result.pooled();
-  Json summary{{"classifier", result.name},
-               {"strategy", kStrategyNames[static_cast<int>(result.strategy)]}};
-  summary.update(scores_of(pooled, data));
+/// The figures of one way of serving, pooled and for each fold.
+Json figures_of(const ClassifierResult& result, Outcomes FoldResult::* outcomes,
+                Settings FoldResult::* settings, const LabelledRuns& data, bool by_person) {
+  const Outcomes pooled = result.pooled(outcomes);
+  Json summary = scores_of(pooled, data);
   if (data.targets.empty()) add_class_figures(pooled, data.classes, summary);
   for (const FoldResult& fold : result.folds) {
-    Json entry{{"held_out", fold.held_out}, {"options", fold.settings.as_options()}};
-    entry.update(scores_of(fold.outcomes, data));
-    if (fold.alpha_correlation) entry["alpha_correlation"] = *fold.alpha_correlation;
+    Json entry{{"held_out", fold.held_out}, {"options", (fold.*settings).as_options()}};
+    entry.update(scores_of(fold.*outcomes, data));
     summary["folds"].push_back(entry);
   }
-  if (whole.left_out == "subject") summary["interval"] = interval_over_people(summary);
+  if (by_person) summary["interval"] = interval_over_people(summary);
+  return summary;
+}
+
+Json summarise_one(const ClassifierResult& result, const LabelledRuns& data,
+                   const Evaluation& whole) {
+  const bool by_person = whole.left_out == "subject";
+  Json summary{{"classifier", result.name},
+               {"strategy", kStrategyNames[static_cast<int>(result.strategy)]}};
+  Json study =
+      figures_of(result, &FoldResult::study_outcomes, &FoldResult::study_settings, data, by_person);
+  study.erase("roc");
+  const char* const score = data.targets.empty() ? "balanced_accuracy" : "correlation";
+  summary["in_study"] = study[score];
+  summary.update(figures_of(result, &FoldResult::outcomes, &FoldResult::settings, data, by_person));
+  for (std::size_t i = 0; i < result.folds.size(); ++i) {
+    Json& entry = summary["folds"][i];
+    entry["in_study"] = study["folds"][i][score];
+    if (const auto alike = result.folds[i].alpha_correlation) entry["alpha_correlation"] = *alike;
+  }
+  summary["study"] = study;
   // Only when asked for, as times differ from one call to the next.
   if (std::ranges::any_of(whole.classifiers,
                           [](const auto& one) { return one.strategy != Strategy::move_model; }))

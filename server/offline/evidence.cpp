@@ -33,9 +33,9 @@ HeldOut combined(const std::vector<HeldOut>& parts, const std::vector<double>& g
 
 HeldOut choose_share(const TrainingSet& set, const Validator& validator, const HeldOut& evidence,
                      const FixedSettings& fixed, Tuning& tuning) {
-  const Fit base = linear_part(*set.base);
+  const Fit base = linear_part(set.base_decoder(), *set.space);
   const std::vector<Matrix> raw = set.smoothed(0);
-  Scores decisions = Features(set, raw, tuning.settings.drift_s).projections(base.maps);
+  Scores decisions = Features(set, raw, tuning.settings.recipe).projections(base.maps);
   decisions.rowwise() += base.head.biases.transpose();
   // The base has seen none of these runs, so they calibrate it as they do the new part.
   const HeldOut earlier = validator.unseen(decisions);
@@ -61,8 +61,8 @@ std::vector<double> persistences_to_try(const FixedSettings& fixed, bool automat
   return {0, 2, 4, 8, 16, 32};
 }
 
-void choose_filter(const Validator& validator, const HeldOut& evidence,
-                   const std::vector<double>& persistences_s, Tuning& tuning) {
+HeldOut choose_filter(const Validator& validator, const HeldOut& evidence,
+                      const std::vector<double>& persistences_s, Tuning& tuning) {
   // Neighbouring volumes share noise, so the filter may do best with weakened evidence.
   const std::vector trusts{1.0, 0.7, 0.5, 0.35};
   std::vector<HeldOut> results;
@@ -77,6 +77,7 @@ void choose_filter(const Validator& validator, const HeldOut& evidence,
   tuning.score = scores[best];
   tuning.settings.hyper.persistence_s = persistences_s[best / trusts.size()];
   tuning.scale_gains(trusts[best % trusts.size()]);
+  return std::move(results[best]);
 }
 
 }  // namespace boldloop

@@ -17,8 +17,8 @@ HeldOut choose_share(const TrainingSet& set, const Validator& validator, const H
 /// The forward filters to try.
 std::vector<double> persistences_to_try(const FixedSettings& fixed, bool automatic);
 
-/// Chooses the forward filter for evidence in log-odds.
-void choose_filter(const Validator& validator, const HeldOut& evidence,
-                   const std::vector<double>& persistences_s, Tuning& tuning);
+/// Chooses the forward filter for evidence in log-odds, and returns the evidence with it.
+HeldOut choose_filter(const Validator& validator, const HeldOut& evidence,
+                      const std::vector<double>& persistences_s, Tuning& tuning);
 
 }  // namespace boldloop

@@ -69,17 +69,20 @@ TrainedModel import_model(const ImportOptions& options) {
         options.weights.string());
   }
 
-  TrainedModel result{
-      .model = {.space = std::make_shared<ModelSpace>(ModelSpace{reference, mask}),
-                .selected = Indices(mask.size()),
-                .voxel_scales = Eigen::ArrayXf::Ones(std::ssize(mask)),
-                .maps = weights.cast<float>().sparseView(),
-                .map_spreads = spreads,
-                .drift_time_constant_s = options.drift_s,
-                .head = {.biases = biases, .paired_classes = weights.rows() == 1 ? 2 : 0},
-                .sharpness = options.sharpness,
-                .classes = options.classes}};
-  std::iota(result.model.selected.begin(), result.model.selected.end(), 0);
+  Decoder decoder{.recipe = {.memory_s = options.drift_s},
+                  .selected = Indices(mask.size()),
+                  .voxel_scales = Eigen::ArrayXf::Ones(std::ssize(mask)),
+                  .maps = weights.cast<float>().sparseView(),
+                  .map_spreads = spreads,
+                  .head = {.biases = biases, .paired_classes = weights.rows() == 1 ? 2 : 0},
+                  .sharpness = options.sharpness};
+  std::iota(decoder.selected.begin(), decoder.selected.end(), 0);
+  TrainedModel result{.model = {.space = std::make_shared<ModelSpace>(ModelSpace{reference, mask}),
+                                .classes = options.classes,
+                                .unscheduled = decoder}};
+  // The weights were fitted under neither of our baselines, so a study gives them its usual one.
+  decoder.recipe = {.uses_blocks = true, .memory_s = kUsualMemoryS};
+  result.model.scheduled = std::move(decoder);
   result.provenance.set_classifier("imported");
   return result;
 }

@@ -34,7 +34,7 @@ Space settle_space(const MaskSpec& spec, const MaskFile& mask, const ModelSpace&
 }
 
 Warp from_model(const Path& path, const ModelSpace& space) {
-  const auto source = read_model(path).model->space;
+  const auto source = read_model_file(path).space;
   if (source->reference.values == space.reference.values) return {};
   if (source->group.value_or(GroupSpace()).mirrors) {
     throw Error(

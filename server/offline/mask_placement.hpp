@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "pipeline/model_space.hpp"
+#include "signal/model_space.hpp"
 
 namespace boldloop {
 

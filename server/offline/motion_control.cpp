@@ -5,7 +5,7 @@
 
 #include "models/classifiers.hpp"
 #include "offline/training_set.hpp"
-#include "pipeline/baseline.hpp"
+#include "signal/running_mean.hpp"
 
 namespace boldloop {
 namespace {
@@ -16,7 +16,7 @@ constexpr double kDriftS = 60;
 /// A row for each volume; zeros where the motion is unknown.
 Matrix motion_features(const std::vector<Measurement>& run, double repetition_time_s) {
   Matrix features = Matrix::Zero(std::ssize(run), kFeatures);
-  Baseline<double> baseline(kDriftS);
+  RunningMean<double> baseline(kDriftS);
   Eigen::ArrayXd last = Eigen::ArrayXd::Zero(6);
   for (int i = 0; i < std::ssize(run); ++i) {
     const auto& motion = run[i].motion;

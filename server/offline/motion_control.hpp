@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/metrics.hpp"
-#include "offline/splits.hpp"
-#include "pipeline/decoder.hpp"
+#include "offline/held_out.hpp"
 
 namespace boldloop {
 

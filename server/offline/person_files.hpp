@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/adaptation.hpp"
+#include "signal/adaptation.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {

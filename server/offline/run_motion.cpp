@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "imaging/registration.hpp"
 #include "offline/steady_volumes.hpp"
-#include "pipeline/volume_repair.hpp"
+#include "signal/volume_repair.hpp"
 
 namespace boldloop {
 SettlingWindow::Entry find_reference(const RecordedRun& run, std::optional<std::uint32_t> number) {

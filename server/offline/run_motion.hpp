@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "imaging/motion.hpp"
-#include "pipeline/settling_window.hpp"
+#include "signal/settling_window.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {

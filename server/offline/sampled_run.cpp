@@ -4,43 +4,52 @@
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "pipeline/model_points.hpp"
+#include "feedback/processor.hpp"
 
 namespace boldloop {
 SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelSpace>& space,
                       const std::function<void()>& advance) {
-  HeadTracker tracker(space, {.any_phase_encoding = true});
-  tracker.start_run(run.info.acquisition);
-  ModelPoints points(space->reference, space->mask);
+  Processor processor({.any_phase_encoding = true});
+  processor.prepare({.sources = {{.kind = PatternSource{space}}}});
+  processor.start_run(run.info.acquisition);
   SampledRun result;
   result.values.resize(static_cast<Eigen::Index>(run.volume_count), std::ssize(space->mask));
   Hasher hasher;
   const auto source = run.open();
   while (const auto volume = source->next()) {
     hasher.add(volume->stored.bytes);
-    const Tracking tracking = tracker.track(volume->number, volume->stored.decode(run.info.grid));
-    if (tracking.alignment && tracking.refusal) {
+    const Reading reading =
+        processor.process(volume->number, volume->stored.decode(run.info.grid)).reading;
+    if (!reading.rulings.empty() && reading.refusal) {
       throw Error(
           "{}: it does not match the first run or the base model (similarity {:.2f}), or is "
           "mirrored. A person's runs must show one head; leave this one out.",
-          run.path.string(), tracking.alignment->similarity);
+          run.path.string(), reading.rulings.back().alignment.similarity);
     }
-    if (tracking.alignment) points.carry_to(tracking.placements.back());
-    for (const Placement& placement : tracking.placements) {
-      result.values.row(std::ssize(result.rows)) = points.sample(placement);
-      result.rows.push_back(
-          {.number = placement.number,
-           .time_s = placement.time_s,
-           .restarts_baseline = tracking.alignment && &placement == &tracking.placements.front(),
-           .decided = placement.number == volume->number && tracking.status == Status::ok});
+    for (const Sample& sample : reading.samples) {
+      const auto place = static_cast<int>(result.rows.size());
+      result.values.row(place) = sample.sources.front().pattern;
+      result.rows.push_back({.number = sample.number,
+                             .time_s = sample.time_s,
+                             .stretch = sample.stretch,
+                             .decided = reading.has_values && sample.number == volume->number,
+                             .displacement = sample.displacement,
+                             .place = place});
     }
-    if (const auto step_mm = tracking.framewise_displacement_mm)
+    if (const auto step_mm = reading.tracking.framewise_displacement_mm)
       result.framewise_displacement_mm.push_back(static_cast<float>(*step_mm));
     advance();
   }
   result.values.conservativeResize(std::ssize(result.rows), Eigen::NoChange);
   result.hash = hasher.hex();
   return result;
+}
+
+std::string hash_of_voxels(const RecordedRun& run) {
+  Hasher hasher;
+  const auto source = run.open();
+  while (const auto volume = source->next()) hasher.add(volume->stored.bytes);
+  return hasher.hex();
 }
 
 std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/model.hpp"
+#include "signal/model.hpp"
+#include "signal/motion_rule.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {
@@ -14,9 +15,13 @@ struct SampledRun {
   struct Row {
     std::uint32_t number = 0;
     double time_s = 0;
-    bool restarts_baseline = false;
+    /// As in Sample. The baseline restarts wherever it changes.
+    int stretch = 0;
     /// Whether a session would give this volume a value. Only these are trained on.
     bool decided = false;
+    Displacement displacement;
+    /// Its place in `values`.
+    int place = 0;
   };
 
   std::vector<Row> rows;
@@ -27,10 +32,13 @@ struct SampledRun {
   std::vector<float> framewise_displacement_mm;
 };
 
-/// Follows the head with the tracker that serving uses, and calls `advance` after each volume.
-/// Throws if the tracker refuses the run.
+/// Reads the run through the processor that serving uses, as a session of its own, and calls
+/// `advance` after each volume. Throws if the run is refused for its head.
 SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelSpace>& space,
                       const std::function<void()>& advance);
+
+/// The hash that sampling the run would give it.
+std::string hash_of_voxels(const RecordedRun& run);
 
 /// Each run on its own. Also throws if two have the same voxels.
 std::vector<SampledRun> sample_runs(std::span<const RecordedRun> runs,

@@ -14,7 +14,9 @@ std::string Settings::classifier_name() const {
 
 std::vector<std::pair<std::string, double>> Settings::values() const {
   std::vector<std::pair<std::string, double>> all{
-      {"fwhm-mm", fwhm_mm}, {"drift-s", drift_s}, {"voxels", voxels}};
+      {"fwhm-mm", fwhm_mm},
+      {recipe.uses_blocks ? "memory-s" : "drift-s", recipe.memory_s},
+      {"voxels", voxels}};
   if (std::ranges::any_of(classifiers, &Classifier::has_cost)) all.emplace_back("cost", hyper.cost);
   if (std::ranges::any_of(classifiers, &Classifier::has_shrinkage))
     all.emplace_back("shrinkage", hyper.shrinkage);

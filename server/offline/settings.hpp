@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "signal/recipe.hpp"
 #include "store/classifier_names.hpp"
 
 namespace boldloop {
@@ -21,14 +22,16 @@ struct FixedSettings {
   bool vote = false;
   std::optional<double> persistence_s;
   std::optional<double> keep;
+  /// As `drift_s`, for the fit that serves runs with a schedule.
+  std::optional<double> memory_s;
 };
 
-/// All that defines how a model is trained.
+/// All that defines how one of a model's fits is trained.
 struct Settings {
   /// Several are averaged.
   std::vector<const Classifier*> classifiers;
   double fwhm_mm = 0;
-  double drift_s = 0;
+  Recipe recipe;
   int voxels = 0;
   Hyperparameters hyper;
   /// In continued training: the base model's share in the decisions.

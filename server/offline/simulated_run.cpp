@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 
 #include "imaging/sampling.hpp"
-#include "offline/haemodynamics.hpp"
+#include "signal/haemodynamics.hpp"
 
 namespace boldloop {
 namespace {

@@ -1,7 +1,7 @@
 #include "offline/steady_volumes.hpp"
 
 #include "base/error.hpp"
-#include "pipeline/volume_repair.hpp"
+#include "signal/volume_repair.hpp"
 
 namespace boldloop {
 

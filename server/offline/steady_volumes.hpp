@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "pipeline/settling_window.hpp"
+#include "signal/settling_window.hpp"
 #include "store/recorded_run.hpp"
 
 namespace boldloop {

@@ -66,32 +66,48 @@ TrainingSet SampledFold::set(const Split& split, const std::vector<Labels>& labe
   return result;
 }
 
+FoldModels::Part::Part(TrainingSet its_set, const Tuning& its_tuning, Indices ranked)
+    : set(std::move(its_set)),
+      chosen(&its_tuning),
+      selection(set, set.smoothed(chosen->settings.fwhm_mm), *chosen, std::move(ranked)),
+      fit(fit_classifiers(selection, *chosen)) {}
+
+std::shared_ptr<const Model> FoldModels::model_of(const std::vector<Part>& parts) {
+  Model model = blank_model(parts.front().set);
+  for (const Part& part : parts) {
+    (part.set.is_scheduled ? model.scheduled.emplace() : model.unscheduled) =
+        make_decoder(part.set, part.selection, part.fit, *part.chosen);
+  }
+  return std::make_shared<Model>(std::move(model));
+}
+
 FoldModels::FoldModels(const LabelledRuns& data, const Split& split, const TrainingOptions& options,
-                       const TrainingSet& set, const Tuning& chosen, Path standard)
-    : data_(&data),
-      split_(&split),
-      options_(&options),
-      set_(&set),
-      chosen_(&chosen),
-      standard_(std::move(standard)),
-      selection_(set, set.smoothed(chosen.settings.fwhm_mm), chosen),
-      fit_(fit_classifiers(selection_, chosen)) {}
+                       const TrainingSet& set, const ModelTuning& chosen, Path standard)
+    : data_(&data), split_(&split), options_(&options), set_(&set), standard_(std::move(standard)) {
+  parts_.emplace_back(set, chosen.unscheduled);
+  if (chosen.scheduled) parts_.emplace_back(set.in_study(), *chosen.scheduled);
+}
 
 FoldModels::Refit FoldModels::refit_in(const std::shared_ptr<const ModelSpace>& space,
                                        const Warp& from_training) const {
   const ModelSpace& own = *set_->space;
-  const Points selected =
-      from_training(Points(own.reference.grid, pick(own.mask, selection_.voxels)));
   const SampledFold sampled(*data_, space, *split_);
   const TrainingSet set = sampled.set(*split_, data_->labels);
-  const Selection selection(set, set.smoothed(chosen_->settings.fwhm_mm), *chosen_,
-                            nearest_voxels(selected, *space));
-  Refit refit{.fit = fit_classifiers(selection, *chosen_)};
-  refit.prepared.model = std::make_shared<Model>(make_model(set, selection, refit.fit, *chosen_));
-  if (fit_.alphas.size() > 0 && refit.fit.alphas.size() == fit_.alphas.size()) {
-    refit.prepared.alpha_correlation =
-        alpha_correlation(fit_.alphas, refit.fit.alphas, selection_.problem);
+  std::vector<Part> parts;
+  Refit refit;
+  for (const Part& part : parts_) {
+    const Points selected =
+        from_training(Points(own.reference.grid, pick(own.mask, part.selection.voxels)));
+    parts.emplace_back(part.set.is_scheduled ? set.in_study() : set, *part.chosen,
+                       nearest_voxels(selected, *space));
+    refit.fits.push_back(parts.back().fit);
   }
+  refit.prepared.model = model_of(parts);
+  const Part& first = parts_.front();
+  if (const Matrix& alphas = refit.fits.front().alphas;
+      alphas.size() > 0 && alphas.size() == first.fit.alphas.size())
+    refit.prepared.alpha_correlation =
+        alpha_correlation(first.fit.alphas, alphas, first.selection.problem);
   return refit;
 }
 
@@ -108,11 +124,17 @@ const FoldModels::Refit& FoldModels::moved_data() {
 FoldModels::Prepared FoldModels::moved_alphas() {
   const Refit& moved = moved_data();
   if (!moved.prepared.alpha_correlation) throw Error("move-alphas needs --classifier svm.");
-  const Problem& problem = selection_.problem;
-  Fit fit = moved.fit;
-  fit.maps = product(fit.alphas, problem.features(problem.labelled(), Eigen::all)).sparseView();
+  std::vector<Part> parts = parts_;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Problem& problem = parts[i].selection.problem;
+    Fit& fit = parts[i].fit = moved.fits[i];
+    if (fit.alphas.cols() != std::ssize(problem.labelled()))
+      throw Error(
+          "move-alphas needs the same usable volumes in both spaces. Choose another strategy.");
+    fit.maps = product(fit.alphas, problem.features(problem.labelled(), Eigen::all)).sparseView();
+  }
   Prepared prepared = moved.prepared;
-  prepared.model = std::make_shared<Model>(make_model(*set_, selection_, fit, *chosen_));
+  prepared.model = model_of(parts);
   return prepared;
 }
 
@@ -137,7 +159,7 @@ FoldModels::Prepared FoldModels::prepare(Strategy strategy) {
   if (strategy == Strategy::move_data) return moved_data().prepared;
   if (strategy == Strategy::move_alphas) return moved_alphas();
   if (strategy == Strategy::in_template) return in_template();
-  return {std::make_shared<Model>(make_model(*set_, selection_, fit_, *chosen_))};
+  return {model_of(parts_)};
 }
 
 }  // namespace boldloop

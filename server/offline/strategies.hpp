@@ -47,15 +47,28 @@ class FoldModels {
 
   /// The arguments must outlive it. `standard` is a template file, or empty for one from the head.
   FoldModels(const LabelledRuns& data, const Split& split, const TrainingOptions& options,
-             const TrainingSet& set, const Tuning& chosen, Path standard);
+             const TrainingSet& set, const ModelTuning& chosen, Path standard);
 
   Prepared prepare(Strategy strategy);
 
  private:
-  struct Refit {
-    Prepared prepared;
+  /// One of the model's two fits, with what it was made from.
+  struct Part {
+    Part(TrainingSet its_set, const Tuning& its_tuning, Indices ranked = {});
+
+    TrainingSet set;
+    const Tuning* chosen;
+    Selection selection;
     Fit fit;
   };
+  struct Refit {
+    Prepared prepared;
+    /// One for each part.
+    std::vector<Fit> fits;
+  };
+
+  /// The first part is the fit for runs without a schedule.
+  static std::shared_ptr<const Model> model_of(const std::vector<Part>& parts);
 
   [[nodiscard]] Refit refit_in(const std::shared_ptr<const ModelSpace>& space,
                                const Warp& from_training) const;
@@ -67,10 +80,8 @@ class FoldModels {
   const Split* split_;
   const TrainingOptions* options_;
   const TrainingSet* set_;
-  const Tuning* chosen_;
   Path standard_;
-  Selection selection_;
-  Fit fit_;
+  std::vector<Part> parts_;
   std::optional<Refit> moved_data_;
 };
 

@@ -39,8 +39,17 @@ void warn_if_weak(const LabelledRuns& data, const Tuning& chosen) {
 
 TrainingSet::Run training_run(const LabelledRuns& data, std::size_t run,
                               const SampledRun& sampled) {
-  return {&sampled, data.labels[run], data.runs[run].info.acquisition.repetition_time_s,
-          data.targets.empty() ? std::vector<double>() : data.targets[run]};
+  const double tr_s = data.runs[run].info.acquisition.repetition_time_s;
+  TrainingSet::Run result{.sampled = &sampled,
+                          .rows = sampled.rows,
+                          .labels = data.labels[run],
+                          .timing = {.repetition_time_s = tr_s}};
+  if (!data.targets.empty()) result.targets = data.targets[run];
+  if (const Plan& plan = data.plans[run]; plan.has_schedule) {
+    result.timing = plan.timing(tr_s);
+    result.motion_rule = plan.settings.motion_rule;
+  }
+  return result;
 }
 
 void continue_from(const ModelFile& base, TrainingSet& set) {
@@ -66,37 +75,59 @@ Fit fit_classifiers(const Selection& selection, const Tuning& chosen) {
   return fit;
 }
 
-Model make_model(const TrainingSet& set, const Selection& selection, const Fit& fit,
-                 const Tuning& chosen) {
+Decoder make_decoder(const TrainingSet& set, const Selection& selection, const Fit& fit,
+                     const Tuning& chosen) {
   const Settings& settings = chosen.settings;
-  const Problem& problem = selection.problem;
-  Model model{
-      .space = set.space,
-      .smoothing_fwhm_mm = settings.fwhm_mm,
-      .selected = selection.voxels,
-      .voxel_scales = selection.scales,
-      .maps = fit.maps,
-      .map_spreads = fit.projections(problem.features).array().square().colwise().mean().sqrt(),
-      .drift_time_constant_s = settings.drift_s,
-      .head = fit.head,
-      .persistence_s = settings.hyper.persistence_s.value_or(fit.persistence_s),
-      .sharpness = chosen.score.calibration.sharpness};
-  if (problem.targets.empty()) {
-    model.classes = set.classes;
-  } else {
-    const auto [lowest, highest] = std::ranges::minmax(pick(problem.targets, problem.labelled()));
-    model.target_range = {lowest, highest};
-  }
-  return set.base ? add_base(set, model, chosen.base_gain) : model;
+  const Scores projections = fit.projections(selection.problem.features);
+  const Decoder decoder{.recipe = settings.recipe,
+                        .smoothing_fwhm_mm = settings.fwhm_mm,
+                        .selected = selection.voxels,
+                        .voxel_scales = selection.scales,
+                        .maps = fit.maps,
+                        .map_spreads = projections.array().square().colwise().mean().sqrt(),
+                        .head = fit.head,
+                        .persistence_s = settings.hyper.persistence_s.value_or(fit.persistence_s),
+                        .sharpness = chosen.score.calibration.sharpness,
+                        .feedback_gain = chosen.feedback_gain};
+  return set.base ? add_base(set, decoder, chosen.base_gain) : decoder;
 }
 
-Model fit_model(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Tuning& chosen) {
+Decoder fit_decoder(const TrainingSet& set, const std::vector<Matrix>& smoothed,
+                    const Tuning& chosen) {
   const Selection selection(set, smoothed, chosen);
-  return make_model(set, selection, fit_classifiers(selection, chosen), chosen);
+  return make_decoder(set, selection, fit_classifiers(selection, chosen), chosen);
+}
+
+ModelTuning tune_model(const TrainingSet& set, const std::string& classifier, FixedSettings fixed) {
+  ModelTuning chosen{tune(set, classifier, fixed)};
+  const TrainingSet in_study = set.in_study();
+  if (!in_study.has_enough_of(set)) return chosen;
+  // The search for an ensemble's size takes minutes, and its result serves both fits.
+  if (const Settings& first = chosen.unscheduled.settings; first.classifiers.front()->ensemble) {
+    fixed.members = first.hyper.members;
+    fixed.subspace = first.hyper.subspace;
+  }
+  chosen.scheduled = tune(in_study, classifier, fixed);
+  return chosen;
+}
+
+Model blank_model(const TrainingSet& set) {
+  Model model{.space = set.space};
+  const Problem problem = set.outline();
+  if (problem.targets.empty()) {
+    model.classes = set.classes;
+    return model;
+  }
+  std::vector<double> targets = pick(problem.targets, problem.labelled());
+  if (set.base) std::ranges::copy(set.base->target_range, std::back_inserter(targets));
+  const auto [lowest, highest] = std::ranges::minmax(targets);
+  model.target_range = {lowest, highest};
+  return model;
 }
 
 void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& set,
-              const Tuning& chosen, v1::Provenance& provenance) {
+              const ModelTuning& both, v1::Provenance& provenance) {
+  const Tuning& chosen = both.unscheduled;
   provenance.set_classifier(chosen.settings.classifier_name());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const RecordedRun& source = data.runs[runs[i]];
@@ -114,7 +145,18 @@ void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& 
   provenance.set_validation(chosen.fold_unit);
   provenance.set_validation_accuracy(chosen.score.accuracy);
   provenance.set_kept_share(chosen.settings.keep.value_or(0));
+  provenance.set_scheduled_classifier(both.scheduled ? both.scheduled->settings.classifier_name()
+                                                     : "");
+  provenance.set_scheduled_options(both.scheduled ? both.scheduled->settings.as_options() : "");
+  provenance.set_scheduled_validation_accuracy(both.scheduled ? both.scheduled->score.accuracy : 0);
   warn_if_weak(data, chosen);
+  if (both.scheduled) return;
+  log::warning(
+      "the model has no fit for runs with a schedule, so a study will serve it against a running "
+      "mean, under which a lasting response fades. {}",
+      set.base && !set.base->scheduled ? "Its base model has none; train that again."
+                                       : "That fit needs events files whose gaps, or events named "
+                                         "rest, give 8 s of rest early in each run.");
 }
 
 TrainedModel train(const LabelledRuns& data, const std::string& classifier,
@@ -136,11 +178,18 @@ TrainedModel train(const LabelledRuns& data, const std::string& classifier,
     trained.provenance.clear_masks();
     trained.provenance.set_continued_from(options.base->hash);
   }
-  const Tuning chosen = tune(set, classifier, options.fixed);
+  const ModelTuning both = tune_model(set, classifier, options.fixed);
+  const Tuning& chosen = both.unscheduled;
   const Selection selection(set, set.smoothed(chosen.settings.fwhm_mm), chosen);
-  trained.model = make_model(set, selection, fit_classifiers(selection, chosen), chosen);
+  trained.model = blank_model(set);
   trained.model.target = data.target_name;
-  describe(data, all, set, chosen, trained.provenance);
+  trained.model.unscheduled =
+      make_decoder(set, selection, fit_classifiers(selection, chosen), chosen);
+  if (both.scheduled) {
+    trained.model.scheduled = fit_decoder(
+        set.in_study(), set.smoothed(both.scheduled->settings.fwhm_mm), *both.scheduled);
+  }
+  describe(data, all, set, both, trained.provenance);
   report.write_to(trained.provenance);
   if (options.map_repeats > 0) {
     trained.predictive_map =

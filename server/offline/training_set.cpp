@@ -6,10 +6,16 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "imaging/spatial_operator.hpp"
-#include "pipeline/baseline.hpp"
+#include "signal/baseline.hpp"
 
 namespace boldloop {
 namespace {
+
+constexpr int kFewestVolumes = 4;
+
+bool starts_stretch(const std::vector<SampledRun::Row>& rows, std::size_t i) {
+  return i == 0 || rows[i].stretch != rows[i - 1].stretch;
+}
 
 int label_of(const SampledRun::Row& row, const TrainingSet::Run& run) {
   return row.decided ? run.labels[row.number] : kNoLabel;
@@ -25,19 +31,44 @@ Indices blocks_of(const Labels& labels, double repetition_time_s) {
 Labels TrainingSet::sample_labels() const {
   Labels labels;
   for (const Run& run : runs) {
-    for (const SampledRun::Row& row : run.sampled->rows) {
+    for (const SampledRun::Row& row : run.rows) {
       if (label_of(row, run) != kNoLabel) labels.push_back(label_of(row, run));
     }
   }
   return labels;
 }
 
+TrainingSet TrainingSet::in_study() const {
+  TrainingSet set = *this;
+  set.is_scheduled = true;
+  for (Run& run : set.runs) {
+    std::erase_if(run.rows, [&](const SampledRun::Row& row) {
+      return !run.motion_rule || run.motion_rule->rejects(row.displacement);
+    });
+    // When the baseline is ready depends on neither its memory nor the values.
+    Baseline<float> baseline({.uses_blocks = true}, run.timing);
+    Eigen::ArrayXf no_values;
+    for (std::size_t i = 0; i < run.rows.size(); ++i) {
+      if (starts_stretch(run.rows, i)) baseline.restart();
+      if (!baseline.remove_from(no_values, run.rows[i].time_s)) run.rows[i].decided = false;
+    }
+  }
+  return set;
+}
+
+bool TrainingSet::has_enough_of(const TrainingSet& whole) const {
+  const Labels labels = sample_labels();
+  for (int label = 0; label < std::ssize(classes); ++label) {
+    if (std::ranges::count(labels, label) < kFewestVolumes) return false;
+  }
+  return 2 * labels.size() >= whole.sample_labels().size() && (!base || base->scheduled);
+}
+
 Design TrainingSet::design() const {
-  constexpr int kFewestVolumes = 4;
   Design design{.class_count = static_cast<int>(classes.size())};
   for (int i = 0; i < std::ssize(runs); ++i) {
-    const Indices blocks = blocks_of(runs[i].labels, runs[i].repetition_time_s);
-    for (const SampledRun::Row& row : runs[i].sampled->rows) {
+    const Indices blocks = blocks_of(runs[i].labels, runs[i].timing.repetition_time_s);
+    for (const SampledRun::Row& row : runs[i].rows) {
       if (label_of(row, runs[i]) == kNoLabel) continue;
       design.labels.push_back(label_of(row, runs[i]));
       design.runs.push_back(i);
@@ -70,8 +101,9 @@ Problem TrainingSet::outline() const {
   Problem problem{.class_count = static_cast<int>(classes.size()), .for_each = parallel_for};
   for (const Run& run : runs) {
     double last_s = -HUGE_VAL;
-    for (const SampledRun::Row& row : run.sampled->rows) {
-      if (row.restarts_baseline) last_s = -HUGE_VAL;
+    for (std::size_t i = 0; i < run.rows.size(); ++i) {
+      const SampledRun::Row& row = run.rows[i];
+      if (starts_stretch(run.rows, i)) last_s = -HUGE_VAL;
       if (!row.decided) continue;
       problem.labels.push_back(run.labels[row.number]);
       if (!run.targets.empty()) problem.targets.push_back(run.targets[row.number]);
@@ -88,13 +120,13 @@ Problem TrainingSet::outline() const {
 
 template <typename Voxels, typename Visit>
 void Features::for_each_row(const Voxels& voxels, Visit visit) const {
-  Baseline<float> baseline(drift_s_);
   Eigen::ArrayXf values;
   for (std::size_t i = 0; i < set_->runs.size(); ++i) {
-    const auto& rows = set_->runs[i].sampled->rows;
-    for (Eigen::Index row = 0; row < std::ssize(rows); ++row) {
-      if (rows[row].restarts_baseline) baseline.restart();
-      values = (*smoothed_)[i].row(row)(voxels);
+    const auto& rows = set_->runs[i].rows;
+    Baseline<float> baseline(recipe_, set_->runs[i].timing);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (starts_stretch(rows, row)) baseline.restart();
+      values = (*smoothed_)[i].row(rows[row].place)(voxels);
       if (!set_->drift_free) baseline.remove_from(values, rows[row].time_s);
       if (rows[row].decided) visit(label_of(rows[row], set_->runs[i]), values);
     }
@@ -134,7 +166,7 @@ Scores Features::projections(const Maps& maps) const {
 Matrix Features::columns(const Indices& voxels, const Eigen::ArrayXf& scales) const {
   Eigen::Index count = 0;
   for (const auto& run : set_->runs)
-    count += std::ranges::count_if(run.sampled->rows, &SampledRun::Row::decided);
+    count += std::ranges::count_if(run.rows, &SampledRun::Row::decided);
   Matrix result(count, std::ssize(voxels));
   Eigen::Index row = 0;
   // Eigen would copy a vector of indices for each row.

@@ -8,6 +8,7 @@
 #include "models/folds.hpp"
 #include "models/problem.hpp"
 #include "offline/sampled_run.hpp"
+#include "signal/block_baseline.hpp"
 
 namespace boldloop {
 
@@ -20,11 +21,16 @@ Indices blocks_of(const Labels& labels, double repetition_time_s);
 struct TrainingSet {
   struct Run {
     const SampledRun* sampled = nullptr;
+    /// Those of the sampled run that a baseline learns from.
+    std::vector<SampledRun::Row> rows;
     /// For each volume number.
     Labels labels;
-    double repetition_time_s = 0;
     /// For each volume number, in regression.
     std::vector<double> targets;
+    /// Only its TR is set unless the run has a schedule.
+    RunTiming timing;
+    /// That of a study. Absent if the run has no schedule.
+    std::optional<MotionRule> motion_rule;
   };
 
   std::shared_ptr<const ModelSpace> space;
@@ -34,6 +40,16 @@ struct TrainingSet {
   std::shared_ptr<const Model> base;
   /// Its rows have their baseline removed already.
   bool drift_free = false;
+  /// It trains the fit for runs with a schedule.
+  bool is_scheduled = false;
+
+  /// The same runs as a study would decode them: under its motion rule, and once the baseline has
+  /// seen enough rest.
+  [[nodiscard]] TrainingSet in_study() const;
+  /// Whether this set, made by `in_study`, has kept enough of the `whole` to be trained on.
+  [[nodiscard]] bool has_enough_of(const TrainingSet& whole) const;
+  /// The fit of the base model that this set continues.
+  [[nodiscard]] const Decoder& base_decoder() const { return base->decoder_for(is_scheduled); }
 
   [[nodiscard]] Labels sample_labels() const;
 
@@ -49,8 +65,8 @@ struct TrainingSet {
 /// voxels are needed only for their sums.
 class Features {
  public:
-  Features(const TrainingSet& set, const std::vector<Matrix>& smoothed, double drift_s)
-      : set_(&set), smoothed_(&smoothed), drift_s_(drift_s) {}
+  Features(const TrainingSet& set, const std::vector<Matrix>& smoothed, const Recipe& recipe)
+      : set_(&set), smoothed_(&smoothed), recipe_(recipe) {}
 
   /// The sums over each group's samples, where `group_of_sample` counts from 0.
   [[nodiscard]] std::vector<Anova> sums(const Indices& group_of_sample) const;
@@ -67,7 +83,7 @@ class Features {
 
   const TrainingSet* set_;
   const std::vector<Matrix>* smoothed_;
-  double drift_s_;
+  Recipe recipe_;
 };
 
 }  // namespace boldloop

@@ -3,8 +3,8 @@
 #include "base/error.hpp"
 #include "imaging/registration.hpp"
 #include "offline/steady_volumes.hpp"
-#include "pipeline/acquisition_check.hpp"
-#include "pipeline/adaptation.hpp"
+#include "signal/acquisition_check.hpp"
+#include "signal/adaptation.hpp"
 #include "store/bids_dataset.hpp"
 
 namespace boldloop {

@@ -38,47 +38,71 @@ std::size_t steadiest(const std::vector<Score>& scores, const std::vector<std::s
   return std::ranges::min_element(losses) - losses.begin();
 }
 
+/// The usual one comes first, since each later one has to be clearly better.
+std::vector<Recipe> recipes_to_try(const TrainingSet& set, const FixedSettings& fixed) {
+  if (set.base) return {set.base_decoder().recipe};
+  std::vector<Recipe> recipes;
+  // A short running mean erases any state that lasts or repeats, and a long memory between
+  // blocks lets drift through. Training runs may show neither.
+  for (const double memory_s : set.is_scheduled
+                                   ? choices(fixed.memory_s, {kUsualMemoryS, 3 * kUsualMemoryS})
+                                   : choices(fixed.drift_s, {HUGE_VAL, 120.0, 60.0, 30.0}))
+    recipes.push_back({set.is_scheduled, memory_s});
+  return recipes;
+}
+
 /// The SVM stands in for averages, and for classifiers that are too slow to try at every setting.
-void choose_features(const TrainingSet& set, const Validator& validator, const FixedSettings& fixed,
-                     Settings& settings) {
-  constexpr double kRunningMean = std::numeric_limits<double>::infinity();
+const Classifier* stand_in_for(const Settings& settings) {
   const Classifier* own = settings.classifiers.front();
-  auto widths = choices(fixed.fwhm_mm, {0.0, 4.0, 8.0});
-  const auto drifts = choices(fixed.drift_s, {kRunningMean, 120.0, 60.0, 30.0});
-  auto counts = choices(fixed.voxels, {100, 300, 1000, 3000});
+  return own->quick && settings.classifiers.size() == 1 ? own : find_classifier("svm");
+}
+
+/// Chooses smoothing, recipe and voxel count for each candidate, in one pass over the features.
+void choose_features(const TrainingSet& set, const Validator& validator, const FixedSettings& fixed,
+                     std::vector<Settings>& candidates) {
   // A kernel needs each voxel on its own, so the largest choices would slow the live path.
-  if (own->has_gamma) widths = choices(fixed.fwhm_mm, {0.0, 4.0});
-  if (own->has_gamma) counts = choices(fixed.voxels, {100, 300, 1000});
+  const bool has_kernel = candidates.front().classifiers.front()->has_gamma;
+  const auto widths =
+      has_kernel ? choices(fixed.fwhm_mm, {0.0, 4.0}) : choices(fixed.fwhm_mm, {0.0, 4.0, 8.0});
+  auto counts = has_kernel ? choices(fixed.voxels, {100, 300, 1000})
+                           : choices(fixed.voxels, {100, 300, 1000, 3000});
+  const std::vector<Recipe> recipes = recipes_to_try(set, fixed);
   const auto all = static_cast<int>(set.space->mask.size());
   for (int& count : counts) count = std::min(count, all);
   counts.erase(std::ranges::unique(counts).begin(), counts.end());
   std::vector<Trial> trials;
-  trials.reserve(counts.size());
-  for (const int count : counts)
-    trials.push_back({own->quick && settings.classifiers.size() == 1 ? own : find_classifier("svm"),
-                      count, settings.hyper});
+  for (const Settings& settings : candidates) {
+    for (const int count : counts)
+      trials.push_back({stand_in_for(settings), count, settings.hyper});
+  }
 
-  Progress progress("Choosing settings", widths.size() * drifts.size());
-  std::vector<std::vector<Score>> by_drift(drifts.size());
+  Progress progress("Choosing settings", widths.size() * recipes.size());
+  // For each candidate and recipe, a grid of widths by counts.
+  std::vector scores(candidates.size(), std::vector<std::vector<Score>>(recipes.size()));
   for (const double width : widths) {
     const std::vector<Matrix> smoothed = set.smoothed(width);
-    parallel_for(drifts.size(), [&](std::size_t i) {
-      std::ranges::copy(
-          score_all(validator, validator.run(Features(set, smoothed, drifts[i]), trials)),
-          std::back_inserter(by_drift[i]));
+    parallel_for(recipes.size(), [&](std::size_t recipe) {
+      const auto found =
+          score_all(validator, validator.run(Features(set, smoothed, recipes[recipe]), trials));
+      for (std::size_t i = 0; i < found.size(); ++i)
+        scores[i / counts.size()][recipe].push_back(found[i]);
       progress.advance();
     });
   }
-  // A short time constant erases any state that lasts or repeats, which training runs may never
-  // show. So it has to earn its place.
-  Score best;
-  for (std::size_t i = 0; i < drifts.size(); ++i) {
-    const std::size_t place = steadiest(by_drift[i], {widths.size(), counts.size()});
-    if (i > 0 && !validator.is_clearly_better(by_drift[i][place], best)) continue;
-    best = by_drift[i][place];
-    settings.drift_s = drifts[i];
-    settings.fwhm_mm = widths[place / counts.size()];
-    settings.voxels = own->sparse && !fixed.voxels ? all : counts[place % counts.size()];
+
+  for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
+    Settings& settings = candidates[candidate];
+    Score best;
+    for (std::size_t i = 0; i < recipes.size(); ++i) {
+      const std::vector<Score>& grid = scores[candidate][i];
+      const std::size_t place = steadiest(grid, {widths.size(), counts.size()});
+      if (i > 0 && !validator.is_clearly_better(grid[place], best)) continue;
+      best = grid[place];
+      settings.recipe = recipes[i];
+      settings.fwhm_mm = widths[place / counts.size()];
+      const bool takes_all = settings.classifiers.front()->sparse && !fixed.voxels;
+      settings.voxels = takes_all ? all : counts[place % counts.size()];
+    }
   }
 }
 
@@ -113,11 +137,9 @@ HeldOut choose_own(const Validator& validator, const Features& features,
   return std::move(results[best]);
 }
 
-Tuning tune_named(const TrainingSet& set, const Validator& validator, bool automatic,
-                  const std::string& classifier, FixedSettings fixed) {
-  Tuning tuning{.settings = {.classifiers = parse_classifiers(classifier)},
-                .fold_unit = validator.fold_unit()};
-  Settings& settings = tuning.settings;
+Settings first_settings(const TrainingSet& set, const std::string& classifier,
+                        const FixedSettings& fixed) {
+  Settings settings{.classifiers = parse_classifiers(classifier)};
   Hyperparameters& hyper = settings.hyper;
   hyper = {fixed.cost.value_or(hyper.cost),
            fixed.shrinkage.value_or(hyper.shrinkage),
@@ -127,18 +149,25 @@ Tuning tune_named(const TrainingSet& set, const Validator& validator, bool autom
            fixed.vote,
            fixed.persistence_s};
   const Classifier& first = *settings.classifiers.front();
-  tuning.by_class = settings.classifiers.size() > 1 || set.base;
   if (set.base && !first.averages && !set.base->classes.empty()) {
     throw Error("{} cannot continue a model; auto, lda, logistic and svm can.", first.name);
   }
-  if (set.base) fixed.drift_s = set.base->drift_time_constant_s;
-  choose_features(set, validator, fixed, settings);
+  return settings;
+}
+
+/// Chooses all that follows the features, which `candidate` has.
+Tuning tune_candidate(const TrainingSet& set, const Validator& validator, bool automatic,
+                      const Settings& candidate, FixedSettings fixed) {
+  Tuning tuning{.settings = candidate, .fold_unit = validator.fold_unit()};
+  Settings& settings = tuning.settings;
+  const Classifier& first = *settings.classifiers.front();
+  tuning.by_class = settings.classifiers.size() > 1 || set.base;
 
   const std::vector<Matrix> smoothed = set.smoothed(settings.fwhm_mm);
-  const Features features(set, smoothed, settings.drift_s);
+  const Features features(set, smoothed, settings.recipe);
   if (first.ensemble && (!fixed.members || !fixed.subspace)) {
     log::info("Choosing the ensemble's size: up to 4,000 fits for each pair of classes");
-    choose_ensemble(Selection(set, smoothed, tuning).problem, hyper);
+    choose_ensemble(Selection(set, smoothed, tuning).problem, settings.hyper);
   }
   std::vector<HeldOut> parts;
   parts.reserve(settings.classifiers.size());
@@ -156,7 +185,8 @@ Tuning tune_named(const TrainingSet& set, const Validator& validator, bool autom
   HeldOut evidence = combined(parts, tuning.gains);
   if (set.base) evidence = choose_share(set, validator, evidence, fixed, tuning);
   tuning.score = validator.score(evidence);
-  if (filtered) choose_filter(validator, evidence, persistences_s, tuning);
+  if (filtered) evidence = choose_filter(validator, evidence, persistences_s, tuning);
+  if (set.is_scheduled) tuning.feedback_gain = validator.feedback_gain(evidence, tuning.score);
   return tuning;
 }
 
@@ -170,7 +200,7 @@ void Tuning::scale_gains(double factor) {
 Selection::Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed,
                      const Tuning& chosen, Indices ranked)
     : voxels(std::move(ranked)), problem(set.outline()) {
-  const Features features(set, smoothed, chosen.settings.drift_s);
+  const Features features(set, smoothed, chosen.settings.recipe);
   const Trial trial = chosen.trial(chosen.settings.classifiers.front());
   const Anova sums = features.sums(Indices(problem.labelled().size(), 0)).front();
   const Eigen::ArrayXf spreads = sums.standard_deviations();
@@ -182,10 +212,14 @@ Selection::Selection(const TrainingSet& set, const std::vector<Matrix>& smoothed
 
 Tuning tune(const TrainingSet& set, const std::string& classifier, const FixedSettings& fixed) {
   const Validator validator(set);
-  if (classifier != kAutomatic) return tune_named(set, validator, false, classifier, fixed);
+  const bool automatic = classifier == kAutomatic;
+  std::vector candidates{first_settings(set, automatic ? "logistic+svm" : classifier, fixed)};
+  if (automatic) candidates.push_back(first_settings(set, "lda", fixed));
+  choose_features(set, validator, fixed, candidates);
+  Tuning steady = tune_candidate(set, validator, automatic, candidates.front(), fixed);
+  if (!automatic) return steady;
   // LDA gains most from plenty of data, but suffers most when a run's baseline is off.
-  const Tuning steady = tune_named(set, validator, true, "logistic+svm", fixed);
-  const Tuning sharp = tune_named(set, validator, true, "lda", fixed);
+  const Tuning sharp = tune_candidate(set, validator, automatic, candidates.back(), fixed);
   // Folds of a few runs cannot show that, so there it must win clearly.
   constexpr std::size_t kEnoughRuns = 5;
   const bool wins = set.runs.size() >= kEnoughRuns

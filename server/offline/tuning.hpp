@@ -11,6 +11,8 @@ struct Tuning {
   /// What each classifier's decisions are multiplied by.
   std::vector<double> gains;
   Score score;
+  /// As in Decoder.
+  std::optional<double> feedback_gain;
   std::string fold_unit;
 
   /// Whether pairs of classes become one map for each, so that the fit can be added to another.

@@ -52,7 +52,7 @@ std::vector<HeldOut> Validator::run(const Features& features,
   return results;
 }
 
-Score Validator::score(const HeldOut& held_out) const {
+Scores Validator::decisions_of(const HeldOut& held_out) const {
   Scores decisions(design_.labels.size(), held_out.decisions.front().cols());
   for (int fold = 0; fold < folds_.count; ++fold) {
     const Indices samples = folds_.held_out(fold);
@@ -62,6 +62,16 @@ Score Validator::score(const HeldOut& held_out) const {
         persistence_s > 0 ? Chain(outline_.steps_s, persistence_s).marginals(raw, true) : raw;
     decisions(samples, Eigen::all) = filtered(pick(row_of_sample_, samples), Eigen::all);
   }
+  return decisions;
+}
+
+std::optional<double> Validator::feedback_gain(const HeldOut& held_out, const Score& score) const {
+  if (!outline_.targets.empty()) return std::nullopt;
+  return graded_sharpness(decisions_of(held_out), design_.labels, score.calibration.sharpness);
+}
+
+Score Validator::score(const HeldOut& held_out) const {
+  const Scores decisions = decisions_of(held_out);
   Outcomes outcomes(design_.labels.size());
   Eigen::VectorXd errors(decisions.rows());
   for (int i = 0; i < decisions.rows(); ++i) {

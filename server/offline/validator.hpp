@@ -46,10 +46,16 @@ class Validator {
     return {std::vector(folds_.count, decisions), std::vector<double>(folds_.count)};
   }
   [[nodiscard]] Score score(const HeldOut& held_out) const;
+  /// See graded_sharpness. `score` must be that of `held_out`. Nothing in regression.
+  [[nodiscard]] std::optional<double> feedback_gain(const HeldOut& held_out,
+                                                    const Score& score) const;
   /// Whether `a` beats `b` by two standard errors, with blocks as the independent units.
   [[nodiscard]] bool is_clearly_better(const Score& a, const Score& b) const;
 
  private:
+  /// A row for each sample, from the fold that held it out, after that fold's forward filter.
+  [[nodiscard]] Scores decisions_of(const HeldOut& held_out) const;
+
   Design design_;
   Folds folds_;
   Problem outline_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/model.hpp"
+#include "signal/source.hpp"
 
 namespace boldloop {
 
@@ -8,10 +8,13 @@ namespace boldloop {
 inline constexpr const char* kNotClassMaps = "not class maps";
 
 /// What `weight_images` shows: a name for each pair or class, the target, or "importance".
-std::vector<std::string> map_names(const Model& model);
+std::vector<std::string> map_names(const DecoderSource& source);
 
-/// The maps as they act on raw intensities. Where they are only a kernel's voxels, hidden units or
-/// voters, one image of their root sum of squares.
-std::vector<Image> weight_images(const Model& model);
+/// The maps as they act on raw intensities, with any gain for feedback. Where they are only a
+/// kernel's voxels, hidden units or voters, one image of their root sum of squares.
+std::vector<Image> weight_images(const DecoderSource& source);
+
+/// The same for any source. A mask gives one image, whose product with a volume is its mean.
+std::vector<Image> weight_images(const Source& source);
 
 }  // namespace boldloop

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "pipeline/acquisition_check.hpp"
+#include "signal/acquisition_check.hpp"
 
 namespace boldloop {
 

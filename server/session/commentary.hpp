@@ -2,7 +2,7 @@
 
 #include "base/log.hpp"
 #include "boldloop/v1/display.pb.h"
-#include "pipeline/model_space.hpp"
+#include "signal/model_space.hpp"
 
 namespace boldloop {
 

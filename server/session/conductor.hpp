@@ -30,8 +30,8 @@ struct SessionInput {
   /// With a run's end: whose doing it is.
   const char* ended_by = "its sender";
   Clock::time_point received = Clock::now();
-  /// With a volume that is restored: the update that it had, which is the one that counts.
-  std::optional<v1::VolumeUpdate> sent;
+  /// With a volume that is restored: the record of its update, which is the one that counts.
+  std::optional<v1::JournalRecord> sent;
   /// For a caller that waits.
   std::shared_ptr<Receipt> receipt;
 };
@@ -41,8 +41,8 @@ v1::JournalRecord set_aside_record(const RunLog& run, const std::string& reason)
 /// Takes a session's inputs in order, on one thread: computes, publishes, and only then records.
 class Conductor {
  public:
-  Conductor(const v1::SessionOpened& opened, const SessionSettings& settings, Recorder& recorder,
-            LiveView& view);
+  Conductor(const v1::SessionOpened& opened, const SessionFiles& files,
+            const SessionSettings& settings, Recorder& recorder, LiveView& view);
 
   /// Inputs that repeat earlier ones, or belong to a run that has ended, are dropped.
   void handle(SessionInput input);
@@ -69,7 +69,7 @@ class Conductor {
   void handle_for_session(SessionInput& input);
   void handle_for_run(SessionInput& input);
   void take_end(v1::RunOutcome outcome, const char* ended_by);
-  void begin(const std::shared_ptr<RunLog>& log);
+
   void plan_run(SessionInput& input);
   void start_scan(SessionInput& input);
   /// For each volume that comes, in turn.
@@ -84,12 +84,13 @@ class Conductor {
   /// A run that has all its planned volumes, or no planned length, is complete all the same.
   void interrupt_run(std::string_view cause);
   void end_run(v1::RunOutcome outcome, std::string_view why);
+  void set_aside(const std::shared_ptr<RunLog>& run, v1::JournalRecord record);
 
   log::Subject session_;
   const SessionSettings* settings_;
   Recorder* recorder_;
   LiveView* view_;
-  std::unique_ptr<Engine> engine_;
+  Engine engine_;
   std::unique_ptr<Run> run_;
   /// The spaces that the next scan is to be compared with.
   ModelFiles models_;

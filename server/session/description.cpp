@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/version.hpp"
+#include "session/engine.hpp"
 
 namespace boldloop {
 
@@ -19,6 +20,7 @@ v1::SessionOpened describe(std::string id, const SessionSettings& settings, cons
   if (visit != nullptr) {
     opened.set_participant(visit->participant());
     opened.set_visit(visit->number());
+    if (const auto head = visit->head_before(opened.session())) opened.set_head(head->hash);
   }
   return opened;
 }
@@ -32,16 +34,26 @@ std::string settings_hash(const SessionSettings& settings) {
   return settings_hash(describe("", settings, nullptr, "", false));
 }
 
+bool has_same_settings(const v1::SessionOpened& opened, const SessionSettings& settings) {
+  v1::SessionOpened now = describe("", settings, nullptr, "", false);
+  if (settings.study && !opened.settings().feedback().has_restless_limit_mm())
+    now.mutable_settings()->mutable_feedback()->clear_restless_limit_mm();
+  return settings_hash(opened) == settings_hash(now);
+}
+
 v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run) {
   const v1::Study& study = opened.settings();
   v1::RunStarted started;
   started.set_blinded(opened.blinded());
   for (std::size_t i = run.models.size(); i-- > 0 && !opened.blinded();) {
-    if (run.models[i]->provenance.classifier() == kRegionKind) continue;
+    if (!run.models[i]->model) continue;
     started.mutable_classes()->Assign(run.models[i]->model->classes.begin(),
                                       run.models[i]->model->classes.end());
   }
-  if (!opened.model_hash().empty()) return started;
+  if (!opened.model_hash().empty()) {
+    started.add_signals(served_plan(opened, *run.models.front()).signals.front().name);
+    return started;
+  }
   *started.mutable_protocol() = protocol_of(study, run.plan.identity());
   *started.mutable_conditions() = study.conditions();
 

@@ -4,13 +4,9 @@
 
 namespace boldloop {
 
-void LiveView::show(const Grid& grid, const v1::Volume& volume, const Step& step,
-                    const ModelFiles& models) {
+void LiveView::show(const Grid& grid, const v1::Volume& volume, const Step& step) {
   auto copy = std::make_shared<StoredVolume>(StoredVolume{encoding_of(volume), volume.voxels()});
-  std::vector<Placed> placed;
-  placed.reserve(step.rulings.size());
-  for (const auto& [source, alignment] : step.rulings)
-    placed.push_back({source, models[placed.size()]->model, alignment});
+
   const std::lock_guard lock(mutex_);
   scene_.grid = grid;
   scene_.volume = std::move(copy);
@@ -18,8 +14,16 @@ void LiveView::show(const Grid& grid, const v1::Volume& volume, const Step& step
   if (step.new_reference) {
     scene_.reference = step.new_reference;
     scene_.placed = nullptr;
+    scene_.is_reference_in_doubt = false;
   }
-  if (!placed.empty()) scene_.placed = std::make_shared<std::vector<Placed>>(std::move(placed));
+  if (step.rulings.empty()) return;
+  scene_.placed = std::make_shared<std::vector<Ruling>>(step.rulings);
+  scene_.is_reference_in_doubt = false;
+}
+
+void LiveView::doubt_reference() {
+  const std::lock_guard lock(mutex_);
+  scene_.is_reference_in_doubt = true;
 }
 
 LiveView::Scene LiveView::scene() const {

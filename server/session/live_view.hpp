@@ -9,23 +9,20 @@ namespace boldloop {
 /// A session's latest volume and where its models lie, for pictures. Safe from any thread.
 class LiveView {
  public:
-  struct Placed {
-    std::string source;
-    std::shared_ptr<const Model> model;
-    Alignment alignment;
-  };
   struct Scene {
     Grid grid;
     /// Null before the first.
     std::shared_ptr<const StoredVolume> volume;
     std::shared_ptr<const Image> reference;
+    /// A run has been refused or set aside since the head settled, so it may be somebody else's.
+    bool is_reference_in_doubt = false;
     Rigid reference_to_volume = Rigid::Identity();
     /// On that reference; null if nothing is. Each ruling makes a new list.
-    std::shared_ptr<const std::vector<Placed>> placed;
+    std::shared_ptr<const std::vector<Ruling>> placed;
   };
 
-  /// `models` are those of the step's rulings.
-  void show(const Grid& grid, const v1::Volume& volume, const Step& step, const ModelFiles& models);
+  void show(const Grid& grid, const v1::Volume& volume, const Step& step);
+  void doubt_reference();
   [[nodiscard]] Scene scene() const;
 
  private:

@@ -1,9 +1,12 @@
 #include "session/operator_actions.hpp"
 
 #include "base/conflict.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "session/description.hpp"
+#include "session/localiser_score.hpp"
 #include "session/replay.hpp"
+#include "store/study/names.hpp"
 
 namespace boldloop::actions {
 namespace {
@@ -58,6 +61,20 @@ Trainer& trainer_with_runs(Session& session) {
   }
   exported_runs(session);
   return trainer;
+}
+
+v1::RunStatus plan_run(Registry& registry, Session& session, const std::string& protocol,
+                       const std::string& override_reason) {
+  const v1::Protocol* const known = find_named(session.opened().settings().protocols(), protocol);
+  const bool reads_sources = known != nullptr && has_signals(known->kind());
+  if (reads_sources && !session.current_run()) score_on_localisers(session);
+  v1::RunStatus run = registry.plan_run(session, protocol, override_reason)->status();
+  if (!reads_sources) return run;
+  for (const std::string& advice : session.visit().advice()) {
+    log::warning({.session = session.id()}, "{}", advice);
+    run.add_advice(advice);
+  }
+  return run;
 }
 
 }  // namespace
@@ -142,7 +159,7 @@ v1::SessionStatus open_session(Registry& registry, const v1::OpenSessionRequest&
 v1::RunStatus start_run(Registry& registry, const v1::StartRunRequest& request) {
   const auto session = registry.session(request.session());
   stop_if_whole(*session);
-  return registry.plan_run(*session, request.protocol(), request.override_reason())->status();
+  return plan_run(registry, *session, request.protocol(), request.override_reason());
 }
 
 v1::RunStatus stop_run(Registry& registry, const v1::StopRunRequest& request) {
@@ -171,7 +188,7 @@ v1::RunStatus repeat_run(Registry& registry, const v1::RepeatRunRequest& request
         run->started().ordinal());
   }
   set_aside(*session, run, request.reason());
-  return registry.plan_run(*session, protocol.name(), "")->status();
+  return plan_run(registry, *session, protocol.name(), "");
 }
 
 v1::SourceStatus train_model(Registry& registry, const v1::TrainModelRequest& request) {
@@ -188,11 +205,17 @@ v1::SourceStatus use_source(Registry& registry, const v1::UseSourceRequest& requ
   const auto session = registry.session(request.session());
   OwnSources& sources = session->visit().sources();
   const v1::Source& source = sources.find(request.name());
-  if (!request.hash().empty()) return sources.use_again(source, request.hash());
+
   if (!request.clusters().empty())
     return session->trainer().use_clusters(source,
                                            {request.clusters().begin(), request.clusters().end()});
-  return sources.use(source, parse_model(request.model_file()), with_origin("from the operator"));
+  if (request.hash().empty()) {
+    sources.use(source, parse_model_file(request.model_file()), with_origin("from the operator"));
+  } else {
+    sources.use_again(source, request.hash());
+  }
+  score_on_localisers(*session, source);
+  return sources.status(source);
 }
 
 v1::ExportSessionResponse export_session(Registry& registry,

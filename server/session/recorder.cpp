@@ -1,5 +1,6 @@
 #include "session/recorder.hpp"
 
+#include "store/messages.hpp"
 #include "store/space_message.hpp"
 #include "store/study/blinding.hpp"
 
@@ -18,9 +19,16 @@ std::function<void()> acknowledgement_of(const std::shared_ptr<RunLog>& run,
   };
 }
 
+/// Neither refused, nor accepted only because the operator allowed another head.
+bool shows_own_head(const v1::RunStatus& run) {
+  return !run.has_refusal() && std::ranges::none_of(run.alignments(), [](const v1::Alignment& one) {
+    return one.source() == kHeadCheckName && one.similarity() < kSameHeadSimilarity;
+  });
+}
+
 }  // namespace
 
-Recorder::Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const ModelFile>& served,
+Recorder::Recorder(const v1::SessionOpened& opened, const SessionFiles& files,
                    std::optional<Seal> seal, JournalWriter& journal, Archiver* archiver,
                    Visit* visit, bool is_new)
     : session_(opened.session()),
@@ -29,11 +37,12 @@ Recorder::Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const 
       journal_(&journal),
       archiver_(archiver),
       visit_(visit),
-      is_restoring_(!is_new) {
-  if (served) {
-    if (is_new) journal_->keep(served);
-    adaptations_[""] = served->model->space->adaptation;
+      is_restoring_(!is_new),
+      had_head_(files.head != nullptr) {
+  for (const auto& file : {files.served, files.head}) {
+    if (file && is_new) journal_->keep(file);
   }
+  if (files.served) adaptations_[""] = files.served->space->adaptation;
   Record record;
   *record.mutable_session_opened() = opened;
   append(std::move(record));
@@ -68,6 +77,7 @@ void Recorder::add(Record record, const std::shared_ptr<RunLog>& run) {
            [this, ordinal, reason = record.set_aside().reason(), is_news = !is_restoring_] {
              if (is_news || visit_->kept(session_, ordinal))
                visit_->set_aside(session_, ordinal, reason);
+             archiver_->post([visit = visit_] { visit->sources().forget_set_aside_runs(); });
            });
   }
   if (record.has_volume() || record.has_run_start()) {
@@ -91,9 +101,10 @@ void Recorder::add(Record record, const std::shared_ptr<RunLog>& run) {
 void Recorder::add_plan(const PreparedRun& run) {
   run_ = run;
   values_.clear();
+  if (run.plan.identity().kind() == v1::Protocol::KIND_UNPLANNED) return;
   for (int i = 0; i < run.plan.sources_size(); ++i) {
     if (!is_restoring_) journal_->keep(run.models[i]);
-    adaptations_[run.plan.sources(i).name()] = run.models[i]->model->space->adaptation;
+    adaptations_[run.plan.sources(i).name()] = run.models[i]->space->adaptation;
   }
   Record record;
   *record.mutable_run_plan() = run.plan;
@@ -111,8 +122,7 @@ void Recorder::add_ruling(const v1::Alignment& ruling,
   append(std::move(record));
 }
 
-void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges,
-                        const std::shared_ptr<const Image>& head) {
+void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges) {
   const v1::RunIdentity& identity = run_.plan.identity();
   if (visit_ == nullptr || identity.kind() == v1::Protocol::KIND_UNPLANNED) return;
   v1::KeptRun kept;
@@ -128,21 +138,26 @@ void Recorder::keep_run(const RunLog& run, const std::vector<Range>& ranges,
     scale.mutable_range()->set_high(ranges[i].high);
   }
   std::vector<std::function<void()>> slow_jobs;
-  if (head) slow_jobs.emplace_back([visit = visit_, head] { visit->remember_head(*head); });
-  const bool was_refused = run.status().has_refusal();
-  for (int i = 0; !was_refused && i < run_.plan.sources_size(); ++i) {
+  for (int i = 0; shows_own_head(run.status()) && i < run_.plan.sources_size(); ++i) {
     const std::string& name = run_.plan.sources(i).name();
-    if (!run_.models[i]->model->space->is_for_anyone() || !adaptations_[name]) continue;
-    slow_jobs.emplace_back([visit = visit_, name, file = run_.models[i],
-                            adaptation = adaptations_[name], acquisition = run.info().acquisition] {
-      visit->sources().adapt(name, *file, adaptation, acquisition);
-    });
+    if (!run_.models[i]->space->is_for_anyone() || !adaptations_[name]) continue;
+    slow_jobs.emplace_back(
+        [visit = visit_, name, file = run_.models[i], adaptation = adaptations_[name],
+         acquisition = run.info().acquisition,
+         kept] { visit->sources().adapt(name, *file, adaptation, acquisition, kept); });
   }
   settle(kept.ordinal(), [this, kept, slow_jobs] {
     if (visit_->kept(session_, kept.ordinal())) return;
     visit_->keep(kept);
     for (const auto& job : slow_jobs) archiver_->post(job);
   });
+}
+
+void Recorder::keep_head(const std::shared_ptr<const Image>& head) {
+  constexpr std::uint32_t kNoRun = 0;
+  if (visit_ == nullptr || had_head_ || std::exchange(head_, head) == head) return;
+  settle(kNoRun,
+         [this, head] { archiver_->post([visit = visit_, head] { visit->set_head(head); }); });
 }
 
 void Recorder::settle(std::uint32_t ordinal, std::function<void()> change) {

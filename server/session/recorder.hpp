@@ -3,9 +3,9 @@
 #include <map>
 
 #include "session/archiver.hpp"
+#include "session/engine.hpp"
 #include "session/journal_writer.hpp"
 #include "session/run_log.hpp"
-#include "study/visit.hpp"
 
 namespace boldloop {
 
@@ -14,9 +14,8 @@ namespace boldloop {
 class Recorder {
  public:
   /// `archiver` is null outside a study, and `visit` without a participant.
-  Recorder(const v1::SessionOpened& opened, const std::shared_ptr<const ModelFile>& served,
-           std::optional<Seal> seal, JournalWriter& journal, Archiver* archiver, Visit* visit,
-           bool is_new);
+  Recorder(const v1::SessionOpened& opened, const SessionFiles& files, std::optional<Seal> seal,
+           JournalWriter& journal, Archiver* archiver, Visit* visit, bool is_new);
 
   /// Unless it is new, it first follows the session through what the journal holds, and writes
   /// nothing. This ends that, with the journal's first `length` bytes and their `runs`.
@@ -28,8 +27,9 @@ class Recorder {
   void add_plan(const PreparedRun& run);
   void add_ruling(const v1::Alignment& ruling, const std::shared_ptr<const Adaptation>& adaptation);
   /// Lets the planned run count from now on.
-  void keep_run(const RunLog& run, const std::vector<Range>& ranges,
-                const std::shared_ptr<const Image>& head);
+  void keep_run(const RunLog& run, const std::vector<Range>& ranges);
+  /// Makes the session's head the participant's, unless they had one before. It may be null.
+  void keep_head(const std::shared_ptr<const Image>& head);
   void when_recorded(std::function<void()> then) { journal_->append({}, std::move(then)); }
   /// Waits until all is written.
   void close();
@@ -46,6 +46,9 @@ class Recorder {
   Archiver* archiver_;
   Visit* visit_;
   bool is_restoring_;
+  bool had_head_;
+  /// What `keep_head` last got.
+  std::optional<std::shared_ptr<const Image>> head_;
   std::map<std::uint32_t, std::function<void()>> unsettled_;
   PreparedRun run_;
   /// The run's real feedback at each turn.

@@ -14,11 +14,9 @@ class Replay {
 
   void add(v1::JournalRecord record) {
     if (record.has_session_opened()) {
-      const std::string& hash = record.session_opened().model_hash();
-      engine_ = Engine::make(
-          record.session_opened(),
-          hash.empty() ? nullptr
-                       : std::make_shared<ModelFile>(read_model(model_path(folder_, hash))));
+      const v1::SessionOpened& opened = record.session_opened();
+      engine_.emplace(opened, SessionFiles{stored(opened.model_hash(), read_model),
+                                           stored(opened.head(), read_model_file)});
     }
     if (!engine_) throw Error("its journal has no beginning.");
     if (record.has_run_plan() || (record.has_run_start() && run_ == nullptr)) {
@@ -27,10 +25,9 @@ class Replay {
     }
     if (record.has_run_plan())
       engine_->prepare({record.run_plan(), read_models(folder_, record.run_plan())});
-    if (record.has_run_start()) engine_->start_run(from_message(record.run_start()));
-    if (record.has_marker()) engine_->mark(record.marker());
-    if (record.has_allow_other_head()) engine_->allow_other_head();
-    if (record.has_allow_phase_encoding()) engine_->allow_phase_encoding();
+    if (record.has_run_start())
+      engine_->start_run(from_message(record.run_start()), record.run_start().key().run());
+    engine_->apply(record);
     if (record.has_volume()) volume_ = std::move(*record.mutable_volume());
     if (record.has_update() && run_ != nullptr) compare(record);
     if (record.has_run_ended()) run_ = nullptr;
@@ -39,6 +36,12 @@ class Replay {
   [[nodiscard]] const v1::ReplaySessionResponse& result() const { return result_; }
 
  private:
+  /// Null for an empty hash.
+  std::shared_ptr<const ModelFile> stored(const std::string& hash,
+                                          ModelFile (*read)(const Path&)) const {
+    return hash.empty() ? nullptr : std::make_shared<ModelFile>(read(model_path(folder_, hash)));
+  }
+
   void compare(v1::JournalRecord& recorded) {
     const auto volume = std::exchange(volume_, {});
     const v1::JournalRecord again =
@@ -60,7 +63,7 @@ class Replay {
   }
 
   Path folder_;
-  std::unique_ptr<Engine> engine_;
+  std::optional<Engine> engine_;
   std::optional<v1::Volume> volume_;
   v1::ReplaySessionResponse result_;
   v1::ReplaySessionResponse::Run* run_ = nullptr;

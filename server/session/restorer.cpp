@@ -33,7 +33,7 @@ class Session::Restorer {
     // One without a volume is of a gap, and follows from that.
     if (record.has_update())
       return volume_.has_volume() &&
-             handle({.run = run, .record = std::exchange(volume_, {}), .sent = record.update()});
+             handle({.run = run, .record = std::exchange(volume_, {}), .sent = std::move(record)});
     if (record.has_shown() || record.has_set_aside()) return amend(std::move(record));
     if (record.has_trigger()) run->trigger(seconds_since_unix(record.unix_ns()));
     if (record.has_marker()) run->add_marker(record.marker(), /*is_timed=*/true);
@@ -66,9 +66,8 @@ class Session::Restorer {
   }
 
   bool begin(v1::JournalRecord record) {
-    const SessionSettings& settings = *session_->settings_;
     if (record.has_run_plan()) {
-      // An unplanned run is made with its scan, whose TR it takes.
+      // Version 0.3.0 recorded a plan for an unplanned run too. Its scan makes it.
       if (record.run_plan().identity().kind() == v1::Protocol::KIND_UNPLANNED) return false;
       PreparedRun run{record.run_plan(), read_models(session_->folder_, record.run_plan())};
       SessionInput plan = session_->make_run(record.run_plan().key().run(), std::move(run),
@@ -82,7 +81,7 @@ class Session::Restorer {
       SessionInput plan =
           session_->make_run(id, session_->unplanned_run(), info.acquisition.repetition_time_s);
       session_->remember(plan.run);
-      if (!settings.model) handle(std::move(plan));
+      handle(std::move(plan));
     }
     session_->last_run()->attach_scan(id, info);
     session_->study_ = info.study;

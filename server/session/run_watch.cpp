@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "store/study/names.hpp"
+#include "store/study/plan_message.hpp"
 
 namespace boldloop {
 
@@ -15,7 +16,7 @@ std::string RunWatch::at_start(const RunLog& run) const {
            "and start a protocol before each scan.";
   }
   const double tr_s = run.info().acquisition.repetition_time_s;
-  if (std::abs(tr_s / study_->repetition_time_s() - 1) < 0.002) return {};
+  if (is_tr_of(*study_, tr_s)) return {};
   return fmt::format(
       "the scanner's TR is {:g} s, but the study's is {:g} s. Check the sequence, and repeat the "
       "run.",

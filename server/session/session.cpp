@@ -37,6 +37,7 @@ Session::Session(std::string id, const SessionSettings& settings, std::unique_pt
                                                           : std::nullopt),
       opened_(
           describe(std::move(id), settings, visit_.get(), study.value_or(""), seal_.has_value())),
+      files_{settings.model, visit_ ? visit_->head_before(opened_.session()) : nullptr},
       folder_(folder_for(opened_.session(), settings)),
       archiver_(settings.study ? std::make_unique<Archiver>(folder_) : nullptr),
       trainer_(visit_ ? std::make_unique<Trainer>(*visit_, opened_.session()) : nullptr),
@@ -52,6 +53,7 @@ Session::Session(Path folder, v1::SessionOpened opened, const SessionSettings& s
                  : std::make_unique<Visit>(*settings.study, opened.participant(), opened.visit())),
       seal_(opened.blinded() ? settings.study->folder.own_seal() : std::nullopt),
       opened_(std::move(opened)),
+      files_{settings.model, visit_ ? visit_->head_before(opened_.session()) : nullptr},
       folder_(std::move(folder)),
       archiver_(settings.study ? std::make_unique<Archiver>(folder_) : nullptr),
       trainer_(visit_ ? std::make_unique<Trainer>(*visit_, opened_.session()) : nullptr),
@@ -65,9 +67,9 @@ Session::Session(Path folder, v1::SessionOpened opened, const SessionSettings& s
 }
 
 void Session::run(std::promise<void>* restored) {
-  Recorder recorder(opened_, settings_->model, seal_, journal_, archiver_.get(), visit_.get(),
+  Recorder recorder(opened_, files_, seal_, journal_, archiver_.get(), visit_.get(),
                     restored == nullptr);
-  Conductor conductor(opened_, *settings_, recorder, view_);
+  Conductor conductor(opened_, files_, *settings_, recorder, view_);
   if (restored != nullptr) {
     try {
       restore(conductor, recorder);
@@ -214,14 +216,14 @@ SessionInput Session::make_run(const std::string& id, PreparedRun prepared,
 }
 
 PreparedRun Session::unplanned_run() const {
-  return {.models = settings_->model ? ModelFiles{settings_->model} : ModelFiles()};
+  return {.models = files_.served ? ModelFiles{files_.served} : ModelFiles()};
 }
 
 std::shared_ptr<RunLog> Session::add_run(const std::string& id, PreparedRun prepared,
                                          double repetition_time_s) {
   SessionInput input = make_run(id, std::move(prepared), repetition_time_s);
   const auto run = input.run;
-  return settings_->model || queue_.push(input, 0) ? run : nullptr;
+  return queue_.push(input, 0) ? run : nullptr;
 }
 
 void Session::remember(const std::shared_ptr<RunLog>& run) {

@@ -110,6 +110,7 @@ class Session {
   std::unique_ptr<Visit> visit_;
   std::optional<Seal> seal_;
   v1::SessionOpened opened_;
+  SessionFiles files_;
   Path folder_;
   std::unique_ptr<Archiver> archiver_;
   std::unique_ptr<Trainer> trainer_;

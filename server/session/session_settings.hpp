@@ -22,6 +22,9 @@ struct SessionSettings {
   [[nodiscard]] const v1::Study& study_settings() const {
     return study ? study->file.settings : v1::Study::default_instance();
   }
+  [[nodiscard]] const std::vector<Output>& outputs() const {
+    return study ? study->file.outputs : site.outputs;
+  }
 };
 
 /// With the site's model, if it has one. Throws if that cannot be served.

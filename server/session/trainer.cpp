@@ -9,7 +9,7 @@
 #include "offline/maps/map_files.hpp"
 #include "store/json_message.hpp"
 #include "study/bids_export.hpp"
-#include "study/region_model.hpp"
+#include "study/region_file.hpp"
 
 namespace boldloop {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 /// The region as `train` takes a mask from a model's space.
 std::string mask_option(const ModelFile& region, const TemporaryFolder& folder,
                         const std::string& name) {
-  const ModelSpace& space = *region.model->space;
+  const ModelSpace& space = *region.space;
   const Image mask = indicator(space.reference.grid, space.mask);
   write_file_atomically(folder / "region.model", region.bytes);
   write_nifti(folder / (name + ".nii"), {&mask, 1});
@@ -25,10 +25,16 @@ std::string mask_option(const ModelFile& region, const TemporaryFolder& folder,
                      (folder / (name + ".nii")).string());
 }
 
+v1::SourceStatus made_from(const std::vector<v1::KeptRun>& runs, const std::string& origin) {
+  v1::SourceStatus facts = with_origin(origin);
+  for (const v1::KeptRun& run : runs) *facts.add_learned_from() = session_run(run);
+  return facts;
+}
+
 }  // namespace
 
-std::vector<v1::RunIdentity> Trainer::choose_runs(const v1::TrainModelRequest& request) const {
-  std::vector<v1::RunIdentity> chosen;
+std::vector<v1::KeptRun> Trainer::choose_runs(const v1::TrainModelRequest& request) const {
+  std::vector<v1::KeptRun> chosen;
   const auto is_recorded = [&](const v1::KeptRun& run) {
     return std::filesystem::exists(bold_path(visit_->study().folder, run.identity()));
   };
@@ -43,7 +49,7 @@ std::vector<v1::RunIdentity> Trainer::choose_runs(const v1::TrainModelRequest& r
     if (!is_recorded(*run))
       throw Conflict("run {} is not in the dataset, so it cannot be trained on. Scan it again.",
                      ordinal);
-    chosen.push_back(run->identity());
+    chosen.push_back(*run);
   }
   if (!chosen.empty()) return chosen;
   for (const v1::KeptRun& run : visit_->runs()) {
@@ -51,7 +57,7 @@ std::vector<v1::RunIdentity> Trainer::choose_runs(const v1::TrainModelRequest& r
     if ((request.all_visits() || run.identity().visit() == visit_->number()) &&
         (kind == v1::Protocol::KIND_LOCALISER || (request.with_feedback() && has_signals(kind)))) {
       if (is_recorded(run)) {
-        chosen.push_back(run.identity());
+        chosen.push_back(run);
       } else {
         log::warning({.session = session_}, "{} is not in the dataset, and is left out.",
                      run_title(run.identity()));
@@ -75,8 +81,8 @@ void Trainer::add_scores(std::vector<std::string> options, v1::SourceStatus& fac
   options.insert(options.begin(), {"evaluate", "--json"});
   try {
     const Json scores = Json::parse(job_.run(options));
-    facts.set_validation_accuracy(scores.at("balanced_accuracy"));
-    facts.set_p_value(scores.at("p_value"));
+    facts.set_validation_accuracy(scores.at("in_study"));
+    facts.set_p_value(scores.at("study").at("p_value"));
     if (!scores.contains("motion_only")) return;
     facts.set_motion_accuracy(scores["motion_only"].at("balanced_accuracy"));
     facts.set_motion_p_value(scores["motion_only"].at("p_value"));
@@ -103,14 +109,15 @@ v1::SourceStatus Trainer::train(const v1::TrainModelRequest& request) {
     options.push_back(
         mask_option(*sources.load(sources.find(source.within())), folder, source.within()));
   std::vector<std::string> titles;
-  for (const v1::RunIdentity& run : choose_runs(request)) {
-    options.push_back(bold_path(visit_->study().folder, run));
-    titles.push_back(run_title(run));
+  const std::vector<v1::KeptRun> runs = choose_runs(request);
+  for (const v1::KeptRun& run : runs) {
+    options.push_back(bold_path(visit_->study().folder, run.identity()));
+    titles.push_back(run_title(run.identity()));
   }
   std::vector<std::string> training{"train", "--output", folder / "model"};
   training.insert(training.end(), options.begin(), options.end());
   job_.run(training);
-  v1::SourceStatus facts = with_origin(fmt::format("trained on {}", fmt::join(titles, "; ")));
+  v1::SourceStatus facts = made_from(runs, fmt::format("trained on {}", fmt::join(titles, "; ")));
   add_scores(options, facts);
   return sources.use(source, read_model(folder / "model"), facts);
 }
@@ -121,8 +128,9 @@ v1::MapRunsResponse Trainer::map(const std::string& contrast) {
   made->contrast = contrast;
   std::vector<std::string> command{"map", "--json", "--contrast=" + contrast, "--output",
                                    made->folder / "map.nii"};
-  for (const v1::RunIdentity& run : choose_runs({})) {
-    command.push_back(bold_path(visit_->study().folder, run));
+  made->runs = choose_runs({});
+  for (const v1::KeptRun& run : made->runs) {
+    command.push_back(bold_path(visit_->study().folder, run.identity()));
     if (made->reference.empty()) made->reference = command.back();
   }
   const Json summary = Json::parse(job_.run(command));
@@ -148,8 +156,8 @@ v1::SourceStatus Trainer::use_clusters(const v1::Source& region,
                                 fmt::join(clusters, ","));
   return visit_->sources().use(
       region, make_region({mask, map_->reference}),
-      with_origin(
-          fmt::format("cluster {} of the map {:?}", fmt::join(clusters, " and "), map_->contrast)));
+      made_from(map_->runs, fmt::format("cluster {} of the map {:?}", fmt::join(clusters, " and "),
+                                        map_->contrast)));
 }
 
 }  // namespace boldloop

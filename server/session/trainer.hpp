@@ -25,12 +25,12 @@ class Trainer {
     TemporaryFolder folder;
     std::string contrast;
     Path reference;
+    std::vector<v1::KeptRun> runs;
     std::size_t clusters = 0;
   };
 
   std::unique_lock<std::mutex> take_turn();
-  [[nodiscard]] std::vector<v1::RunIdentity> choose_runs(
-      const v1::TrainModelRequest& request) const;
+  [[nodiscard]] std::vector<v1::KeptRun> choose_runs(const v1::TrainModelRequest& request) const;
   void add_scores(std::vector<std::string> options, v1::SourceStatus& facts);
 
   Visit* visit_;

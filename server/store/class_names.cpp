@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "pipeline/model.hpp"
+#include "signal/model.hpp"
 
 namespace boldloop {
 namespace {

@@ -22,10 +22,12 @@ std::vector<Event> read_events(const Path& path, const std::string& label_column
   const std::size_t onset = table.column("onset");
   const std::size_t duration = table.column("duration");
   const std::size_t label = table.column(label_column);
+  const auto trial_type = find_name(table.columns(), "trial_type");
   std::vector<Event> events;
   for (const Table::Row& row : table.rows()) {
     events.push_back(
         {table.number(row, onset), table.number(row, duration), Table::text(row, label), row.line});
+    if (trial_type && trial_type != label) events.back().trial_type = Table::text(row, *trial_type);
     if (const auto value = numeric ? table.number(row, label) : std::nullopt)
       events.back().label = fmt::to_string(*value);
     if (events.back().duration_s.value_or(0) < 0) {

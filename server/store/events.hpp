@@ -14,6 +14,8 @@ struct Event {
   std::optional<double> duration_s;
   std::optional<std::string> label;
   std::size_t line = 0;
+  /// Its `trial_type`, if the labels are from another column.
+  std::optional<std::string> trial_type;
 };
 
 /// With `numeric`, labels must be numbers, and come back as `parse_number` reads them.

@@ -34,7 +34,7 @@ struct FileHeader {
   [[nodiscard]] std::optional<std::string_view> unwrap(std::string_view file) const;
 };
 
-inline constexpr FileHeader kModelHeader{.kind = "model", .magic = "BLMODEL\n", .version = 2};
+inline constexpr FileHeader kModelHeader{.kind = "model", .magic = "BLMODEL\n", .version = 3};
 inline constexpr FileHeader kJournalHeader{.kind = "journal", .magic = "BLJOURN\n", .version = 2};
 inline constexpr FileHeader kAllocationHeader{
     .kind = "allocation", .magic = "BLALLOC\n", .version = 1};

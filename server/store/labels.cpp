@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "store/bids.hpp"
 #include "store/class_names.hpp"
+#include "store/event_plan.hpp"
 #include "store/targets.hpp"
 #include "store/volume_labels.hpp"
 
@@ -194,6 +195,15 @@ void add_targets(const std::vector<EventsFile>& files, const std::vector<std::st
   bin_targets(set);
 }
 
+/// A label file tells neither where blocks begin nor which label is rest, so it gives no schedule.
+void add_plans(const std::vector<EventsFile>& files, const std::string& rest, LabelledRuns& set) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    set.plans.push_back(labels_volumes(files[i].path)
+                            ? Plan()
+                            : plan_from_events(set.runs[i], files[i].events, set.delay_s, rest));
+  }
+}
+
 void check_every_class_has_volumes(const LabelledRuns& set, int rest) {
   for (int label = 0; label < std::ssize(set.classes); ++label) {
     const auto has_it = [&](const Labels& run) { return std::ranges::count(run, label) > 0; };
@@ -236,17 +246,17 @@ RunEvents read_run_events(const std::vector<RecordedRun>& runs, const LabelOptio
 }
 
 LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& options) {
-  constexpr double kUsualDelayS = 4;
   const std::vector<Path>& given = options.events_files;
   const bool delayed = given.empty() || !std::ranges::all_of(given, labels_volumes);
   LabelledRuns set{.runs = std::move(runs),
-                   .delay_s = delayed ? options.delay_s.value_or(kUsualDelayS) : 0};
+                   .delay_s = delayed ? options.delay_s.value_or(BlockTimes::kUsualDelayS) : 0};
   std::vector<EventsFile> files = read_events_files(set, options);
   const std::vector<std::string> known = labels_in(files);
   set.classes = options.classes.empty() ? known : options.classes;
   if (options.continuous) {
     set.target_name = options.column;
     add_targets(files, known, set);
+    add_plans(files, "", set);
     return set;
   }
   std::ranges::transform(set.classes, set.classes.begin(), trimmed);
@@ -267,6 +277,7 @@ LabelledRuns label_runs(std::vector<RecordedRun> runs, const LabelOptions& optio
     set.labels.push_back(label_volumes(files[run], set.runs[run], set.delay_s, assigned, rest));
   });
   about(subject, [&] { check_every_class_has_volumes(set, rest); });
+  add_plans(files, trimmed(options.rest), set);
   return set;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "feedback/plan.hpp"
 #include "models/matrix.hpp"
 #include "store/events.hpp"
 #include "store/recorded_run.hpp"
@@ -32,6 +33,8 @@ struct LabelledRuns {
   std::vector<RecordedRun> runs;
   /// For each run, a class or kNoLabel for each volume number.
   std::vector<Labels> labels;
+  /// For each run: how a study would run it. Only the times of its events are in that.
+  std::vector<Plan> plans;
   double delay_s = 0;
   /// In regression, where the classes are mere bins: what is predicted, and its values like
   /// `labels`.

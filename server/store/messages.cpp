@@ -120,24 +120,4 @@ v1::Alignment to_message(const Alignment& alignment) {
   return message;
 }
 
-v1::Measurement to_message(const Measurement& measurement,
-                           const std::vector<std::string>& classes) {
-  v1::Measurement message;
-  message.set_status(static_cast<v1::Status>(measurement.status));
-  if (measurement.label != kNoLabel) message.set_label(classes[measurement.label]);
-  if (measurement.value) message.set_value(*measurement.value);
-  fill(message.mutable_decisions(), measurement.decisions);
-  fill(message.mutable_probabilities(), measurement.probabilities);
-  if (measurement.motion) {
-    v1::Motion& motion = *message.mutable_motion();
-    fill(motion.mutable_translation_mm(), measurement.motion->translation_mm);
-    fill(motion.mutable_rotation_rad(), measurement.motion->rotation_rad);
-    if (measurement.framewise_displacement_mm) {
-      motion.set_framewise_displacement_mm(*measurement.framewise_displacement_mm);
-    }
-  }
-  if (measurement.refusal) *message.mutable_refusal() = to_message(*measurement.refusal);
-  return message;
-}
-
 }  // namespace boldloop

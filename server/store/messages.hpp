@@ -2,8 +2,8 @@
 
 #include "boldloop/v1/display.pb.h"
 #include "boldloop/v1/scanner.pb.h"
-#include "pipeline/decoder.hpp"
 #include "scanner/volume_source.hpp"
+#include "signal/status.hpp"
 
 /// Between our own types and the messages of the API, the journal and the model file.
 namespace boldloop {
@@ -24,9 +24,11 @@ v1::Volume to_message(NumberedVolume volume);
 /// Throws if the type is unknown.
 Encoding encoding_of(const v1::Volume& message);
 
+/// What stands for a source's name in the alignment that checks who lies in the scanner.
+inline constexpr const char* kHeadCheckName = "their head";
+
 v1::Refusal to_message(const Refusal& refusal);
 /// Without the reference's run and volume, which only the session knows.
 v1::Alignment to_message(const Alignment& alignment);
-v1::Measurement to_message(const Measurement& measurement, const std::vector<std::string>& classes);
 
 }  // namespace boldloop

@@ -20,29 +20,29 @@ constexpr double kWidestSmoothingMm = 50;
 
 bool is_positive(double number) { return std::isfinite(number) && number > 0; }
 
-void read_maps(const v1::Model& message, Model& model) {
+void read_maps(const auto& message, const ModelSpace& space, Decoder& decoder) {
   const std::set<std::uint32_t> distinct(message.selected().begin(), message.selected().end());
   require(!distinct.empty() && std::cmp_equal(distinct.size(), message.selected_size()) &&
-              *distinct.rbegin() < model.space->mask.size(),
+              *distinct.rbegin() < space.mask.size(),
           "selection");
-  model.selected.assign(message.selected().begin(), message.selected().end());
-  model.voxel_scales = numbers(message.voxel_scales(), distinct.size(), "voxel scales");
-  require((model.voxel_scales > 0).all(), "voxel scales");
+  decoder.selected.assign(message.selected().begin(), message.selected().end());
+  decoder.voxel_scales = numbers(message.voxel_scales(), distinct.size(), "voxel scales");
+  require((decoder.voxel_scales > 0).all(), "voxel scales");
 
-  model.maps.resize(message.maps_size(), message.selected_size());
-  model.map_spreads.resize(message.maps_size());
+  decoder.maps.resize(message.maps_size(), message.selected_size());
+  decoder.map_spreads.resize(message.maps_size());
   for (int row = 0; row < message.maps_size(); ++row) {
     const v1::WeightMap& map = message.maps(row);
     const Eigen::ArrayXf weights = numbers(map.weights(), map.positions_size(), "weights");
     require(rises_below(map.positions(), distinct.size()) && std::isfinite(map.spread()) &&
                 map.spread() >= 0,
             "weight maps");
-    model.map_spreads[row] = map.spread();
-    model.maps.startVec(row);
+    decoder.map_spreads[row] = map.spread();
+    decoder.maps.startVec(row);
     for (int i = 0; i < weights.size(); ++i)
-      model.maps.insertBack(row, map.positions(i)) = weights[i];
+      decoder.maps.insertBack(row, map.positions(i)) = weights[i];
   }
-  model.maps.finalize();
+  decoder.maps.finalize();
 }
 
 Head head_of(const v1::Head& message, int maps, int classes) {
@@ -72,34 +72,65 @@ Head head_of(const v1::Head& message, int maps, int classes) {
   return head;
 }
 
+// These two take a v1::Model or a v1::Decoder, which name a fit's fields alike.
+
+Decoder decoder_of(const auto& message, const Model& model) {
+  Decoder decoder{
+      .recipe = {message.drift_filter().uses_blocks(), message.drift_filter().time_constant_s()},
+      .smoothing_fwhm_mm = message.smoothing_fwhm_mm(),
+      .persistence_s = message.persistence_s(),
+      .sharpness = message.sharpness()};
+  require(decoder.smoothing_fwhm_mm >= 0 && decoder.smoothing_fwhm_mm <= kWidestSmoothingMm,
+          "smoothing");
+  require(decoder.recipe.memory_s > 0, "drift filter");
+  require(
+      decoder.persistence_s == 0 || (is_positive(decoder.persistence_s) && !model.classes.empty()),
+      "forward filter");
+  require(is_positive(decoder.sharpness), "calibration");
+  read_maps(message, *model.space, decoder);
+  decoder.head =
+      head_of(message.head(), message.maps_size(), static_cast<int>(model.classes.size()));
+  return decoder;
+}
+
+void put_decoder(const Decoder& decoder, auto& message) {
+  message.set_smoothing_fwhm_mm(decoder.smoothing_fwhm_mm);
+  fill(message.mutable_selected(), decoder.selected);
+  fill(message.mutable_voxel_scales(), decoder.voxel_scales);
+  for (int row = 0; row < decoder.maps.rows(); ++row) {
+    v1::WeightMap& map = *message.add_maps();
+    map.set_spread(decoder.map_spreads[row]);
+    for (Maps::InnerIterator entry(decoder.maps, row); entry; ++entry) {
+      map.add_positions(entry.col());
+      map.add_weights(entry.value());
+    }
+  }
+  message.mutable_drift_filter()->set_time_constant_s(decoder.recipe.memory_s);
+  message.mutable_drift_filter()->set_uses_blocks(decoder.recipe.uses_blocks);
+  v1::Head& head = *message.mutable_head();
+  fill(head.mutable_biases(), decoder.head.biases);
+  head.set_activation(static_cast<v1::Head::Activation>(decoder.head.activation));
+  fill(head.mutable_support_vectors(), decoder.head.support_vectors);
+  head.set_gamma(decoder.head.gamma);
+  fill(head.mutable_mixing(), decoder.head.mixing);
+  fill(head.mutable_mixing_biases(), decoder.head.mixing_biases);
+  head.set_pairwise(decoder.head.paired_classes > 0);
+  head.set_gain(decoder.head.gain);
+  message.set_persistence_s(decoder.persistence_s);
+  message.set_sharpness(decoder.sharpness);
+}
+
 }  // namespace
 
 v1::Model to_message(const Model& model) {
   v1::Model message;
   put_space(*model.space, message);
-  message.set_smoothing_fwhm_mm(model.smoothing_fwhm_mm);
-  fill(message.mutable_selected(), model.selected);
-  fill(message.mutable_voxel_scales(), model.voxel_scales);
-  for (int row = 0; row < model.maps.rows(); ++row) {
-    v1::WeightMap& map = *message.add_maps();
-    map.set_spread(model.map_spreads[row]);
-    for (Maps::InnerIterator entry(model.maps, row); entry; ++entry) {
-      map.add_positions(entry.col());
-      map.add_weights(entry.value());
-    }
+  put_decoder(model.unscheduled, message);
+  if (model.scheduled) {
+    put_decoder(*model.scheduled, *message.mutable_scheduled());
+    if (const auto gain = model.scheduled->feedback_gain)
+      message.mutable_scheduled()->set_feedback_gain(*gain);
   }
-  message.mutable_drift_filter()->set_time_constant_s(model.drift_time_constant_s);
-  v1::Head& head = *message.mutable_head();
-  fill(head.mutable_biases(), model.head.biases);
-  head.set_activation(static_cast<v1::Head::Activation>(model.head.activation));
-  fill(head.mutable_support_vectors(), model.head.support_vectors);
-  head.set_gamma(model.head.gamma);
-  fill(head.mutable_mixing(), model.head.mixing);
-  fill(head.mutable_mixing_biases(), model.head.mixing_biases);
-  head.set_pairwise(model.head.paired_classes > 0);
-  head.set_gain(model.head.gain);
-  message.set_persistence_s(model.persistence_s);
-  message.set_sharpness(model.sharpness);
   for (const std::string& name : model.classes) message.add_classes(name);
   if (model.classes.empty()) {
     message.mutable_target()->set_name(model.target);
@@ -109,29 +140,25 @@ v1::Model to_message(const Model& model) {
   return message;
 }
 
-Model from_message(const v1::Model& message) {
-  Model model{.space = std::make_shared<ModelSpace>(space_of(message)),
-              .smoothing_fwhm_mm = message.smoothing_fwhm_mm(),
-              .drift_time_constant_s = message.drift_filter().time_constant_s(),
-              .persistence_s = message.persistence_s(),
-              .sharpness = message.sharpness(),
+Model from_message(const v1::Model& message, std::shared_ptr<const ModelSpace> space) {
+  Model model{.space = std::move(space),
               .classes = {message.classes().begin(), message.classes().end()},
               .target = message.target().name(),
               .target_range = {message.target().lowest(), message.target().highest()}};
-  require(model.smoothing_fwhm_mm >= 0 && model.smoothing_fwhm_mm <= kWidestSmoothingMm,
-          "smoothing");
-  require(model.drift_time_constant_s > 0, "drift filter");
-  require(model.persistence_s == 0 || is_positive(model.persistence_s), "forward filter");
-  require(is_positive(model.sharpness), "calibration");
   if (message.has_target()) {
-    require(model.classes.empty() && model.persistence_s == 0 &&
-                is_positive(model.target_range[1] - model.target_range[0]),
+    require(model.classes.empty() && is_positive(model.target_range[1] - model.target_range[0]),
             "target");
   } else {
     check_stored_class_names(model.classes);
   }
-  read_maps(message, model);
-  model.head = head_of(message.head(), message.maps_size(), message.classes_size());
+  model.unscheduled = decoder_of(message, model);
+  require(!model.unscheduled.recipe.uses_blocks, "drift filter");
+  if (!message.has_scheduled()) return model;
+  Decoder& scheduled = model.scheduled.emplace(decoder_of(message.scheduled(), model));
+  if (message.scheduled().has_feedback_gain()) {
+    require(is_positive(message.scheduled().feedback_gain()), "calibration");
+    scheduled.feedback_gain = message.scheduled().feedback_gain();
+  }
   return model;
 }
 

@@ -9,11 +9,10 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "store/bids.hpp"
+#include "store/json_message.hpp"
 
 namespace boldloop {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kMaxSidecarBytes = 16 * kMegabyte;
 constexpr std::string_view kAxes = "ijk";
@@ -57,6 +56,15 @@ void read_one(const Path& file, const Grid& grid, Acquisition& into) {
   }
 }
 
+/// What a study wrote into the run's own sidecar. It is empty for any other run.
+Json neurofeedback_record(const Path& run) {
+  const Path path = own_sidecar(run);
+  if (!std::filesystem::is_regular_file(path)) return Json::object();
+  Json sidecar = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
+  return sidecar.is_object() && sidecar["Neurofeedback"].is_object() ? sidecar["Neurofeedback"]
+                                                                     : Json::object();
+}
+
 }  // namespace
 
 Acquisition read_sidecars(const Path& run, const Grid& grid) {
@@ -90,12 +98,16 @@ Json dataset_description(const std::string& name) {
           {"GeneratedBy", {{{"Name", "boldloop"}, {"Version", software_version()}}}}};
 }
 
+std::optional<v1::Study> study_that_recorded(const Path& run) {
+  const Json settings = neurofeedback_record(run)["Settings"];
+  if (!settings.is_object() || !settings.contains("feedback")) return std::nullopt;
+  v1::Study study;
+  about(own_sidecar(run).string(), [&] { boldloop::from_json(json_line(settings), study); });
+  return study;
+}
+
 std::string reason_against_training(const Path& run, bool with_feedback) {
-  const Path path = own_sidecar(run);
-  if (!std::filesystem::is_regular_file(path)) return {};
-  Json sidecar = Json::parse(read_file(path, kMaxSidecarBytes), nullptr, false);
-  if (!sidecar.is_object() || !sidecar["Neurofeedback"].is_object()) return {};
-  Json& record = sidecar["Neurofeedback"];
+  Json record = neurofeedback_record(run);
   if (record.contains("SetAside")) return "it was aborted or set aside.";
   if (record["Kind"] == "reference") return "it is a reference run.";
   if (!with_feedback && (record["Kind"] == "feedback" || record["Kind"] == "transfer")) {

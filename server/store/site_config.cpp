@@ -7,8 +7,8 @@ namespace boldloop {
 SiteConfig read_site_config(const Path& path) {
   const TomlNode file = TomlNode::parse(read_file(path, kMegabyte), path);
   file.expect({"credentials", "peers", "data_dir", "dicom", "echo", "export_timeout_s", "grpc",
-               "http", "log_format", "model", "sender_timeout_s", "session_timeout_s", "settle_s",
-               "study", "target", "vsend", "watch"});
+               "http", "log_format", "model", "outputs", "sender_timeout_s", "session_timeout_s",
+               "settle_s", "study", "target", "vsend", "watch"});
   const auto read_seconds = [&](const char* key, double& seconds) {
     seconds = file[key].number(0.001, 7 * 24 * 3600, seconds);
   };
@@ -21,6 +21,7 @@ SiteConfig read_site_config(const Path& path) {
   config.model = file["model"].path();
   config.study = file["study"].path();
   config.target = file["target"].text("");
+  config.outputs = read_outputs(file["outputs"]);
   config.watch = file["watch"].path();
   config.dicom = file["dicom"].text("");
   config.vsend = file["vsend"].text("");

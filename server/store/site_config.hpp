@@ -5,6 +5,7 @@
 
 #include "base/files.hpp"
 #include "scanner/export_options.hpp"
+#include "store/output_settings.hpp"
 
 namespace boldloop {
 
@@ -23,6 +24,8 @@ struct SiteConfig {
   Path model;
   Path study;
   std::string target;
+  /// For a `model`. A study names its own.
+  std::vector<Output> outputs;
   Path watch;
   std::string dicom;
   std::string vsend;

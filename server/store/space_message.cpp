@@ -93,7 +93,7 @@ ModelSpace space_of(const v1::Model& message) {
   ModelSpace space{.reference = image_of(message.grid(), message.reference(), "reference image")};
   const Grid& grid = space.reference.grid;
   space.mask = voxels_of(message.mask(), grid, "mask");
-  require(!space.mask.empty(), "mask");
+
   for (const v1::Acquisition& each : message.acquisitions()) {
     space.acquisitions.push_back(acquisition_of(each.repetition_time_s(), each.contrast()));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "boldloop/v1/model.pb.h"
-#include "pipeline/model_space.hpp"
+#include "signal/model_space.hpp"
 
 /// Between a model's space and its fields in the model file. Readers throw if parts do not fit.
 namespace boldloop {

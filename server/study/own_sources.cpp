@@ -1,13 +1,19 @@
 #include "study/own_sources.hpp"
 
+#include <array>
+
+#include <fmt/format.h>
+
 #include "base/conflict.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
-#include "pipeline/acquisition_check.hpp"
+#include "signal/acquisition_check.hpp"
 #include "store/bids.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
-#include "study/region_model.hpp"
+#include "study/model_verdict.hpp"
+#include "study/region_file.hpp"
+#include "study/session_run.hpp"
 
 namespace boldloop {
 namespace {
@@ -27,18 +33,11 @@ v1::SourceStatus& present_of(v1::OwnSource& own) {
   return found == own.known().end() ? *own.add_known() : *found;
 }
 
-void judge(const ModelFile& file, v1::SourceStatus& status) {
-  constexpr double kSignificant = 0.05;
-  // For a score that chose the settings, and so has no p.
-  constexpr double kClearLead = 0.15;
-  const std::size_t classes = file.model->classes.size();
-  if (classes > 0) status.set_chance(1 / static_cast<double>(classes));
-  if (!status.has_p_value() && !file.provenance.validation().empty())
-    status.set_validation_accuracy(file.provenance.validation_accuracy());
-  status.set_is_above_chance(status.is_region() ||
-                             (status.has_p_value()
-                                  ? status.p_value() < kSignificant
-                                  : status.validation_accuracy() > status.chance() + kClearLead));
+std::string withdrawal_of(const v1::Participant& person, const v1::SourceStatus& status) {
+  if (has_runs(person.runs(), status.learned_from())) return {};
+  return fmt::format(
+      "It was made from a run that is set aside, so it gives no values. {} it again.",
+      status.is_region() ? "Map" : "Train");
 }
 
 /// Empty if the study file names none, or the model or mask is not there.
@@ -103,6 +102,7 @@ const v1::Source& OwnSources::find(const std::string& name) const {
 }
 
 std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {
+  forget_set_aside_runs();
   v1::Participant person = study_->roster.get(participant_);
   const v1::OwnSource& own = entry_of(person, source.name());
   const SourceFiles files = files_of(source);
@@ -118,13 +118,24 @@ std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {
         files.file.empty() ? "" : fmt::format(", and {} is not there", files.file.string()),
         source.is_region() ? "" : "`session train` or ");
   }
+  if (const std::string cause = withdrawal_of(person, status(source)); !cause.empty())
+    throw Conflict("participant {}'s {} '{}' cannot be used. {}", participant_, kind_of(source),
+                   source.name(), cause);
   auto file = study_->roster.model(own.hash());
   check_source(study_->file.settings, source, *file);
+  // The study's blocks may have changed, and 0.3.0 gave no advice.
+  if (const std::string advice = retraining_advice(study_->file.settings, *file);
+      advice != status(source).advice()) {
+    revise(source, [&](v1::SourceStatus& known) {
+      known.set_advice(advice);
+      return "";
+    });
+  }
   return file;
 }
 
 void OwnSources::check_owner(const ModelFile& file) const {
-  const ModelSpace& space = *file.model->space;
+  const ModelSpace& space = *file.space;
   if (space.is_for_anyone()) return;
   const auto refuse = [&](const std::string& owner) {
     throw Conflict("it is participant {}'s, not {}'s. Give {}'s own.", owner, participant_,
@@ -132,7 +143,7 @@ void OwnSources::check_owner(const ModelFile& file) const {
   };
   for (const v1::Participant& other : study_->roster.all()) {
     // One mask may serve a person under two codes. On another head, its scan is refused.
-    if (other.id() != participant_ && file.provenance.classifier() != kRegionKind &&
+    if (other.id() != participant_ && !file.is_region() &&
         std::ranges::count(other.sources(), file.hash, &v1::OwnSource::hash) > 0)
       refuse(other.id());
   }
@@ -145,7 +156,7 @@ void OwnSources::check_owner(const ModelFile& file) const {
 
 v1::SourceStatus OwnSources::use(const v1::Source& source, const ModelFile& file,
                                  v1::SourceStatus facts) {
-  require_usable(*file.model);
+  require_usable(*file.space);
   check_owner(file);
   check_source(study_->file.settings, source, file);
   const std::string given = hash_of(files_of(source));
@@ -155,13 +166,15 @@ v1::SourceStatus OwnSources::use(const v1::Source& source, const ModelFile& file
   facts.set_is_region(source.is_region());
   facts.set_hash(file.hash);
   judge(file, facts);
+  facts.set_advice(retraining_advice(study_->file.settings, file));
   study_->roster.store(file);
   study_->roster.change(participant_, [&](v1::Participant& person) {
     v1::OwnSource& own = entry_of(person, source.name());
     own.set_hash(file.hash);
     own.set_study_files(given);
     // What is known of it from before, such as a failed test, stays.
-    if (v1::SourceStatus& known = present_of(own); known.hash().empty()) known = facts;
+    v1::SourceStatus& known = present_of(own);
+    if (known.hash().empty() || !facts.learned_from().empty()) known = facts;
     return text;
   });
   study_->roster.save(participant_);
@@ -198,27 +211,88 @@ void OwnSources::require_above_chance(const v1::Source& source, const std::strin
   const std::string text =
       fmt::format("The model '{}' ({:.12}) is not above chance, and is used regardless",
                   source.name(), model.hash());
-  study_->roster.change(participant_, [&](v1::Participant& person) {
-    present_of(entry_of(person, source.name())).set_override_reason(reason);
+  revise(source, [&](v1::SourceStatus& known) {
+    known.set_override_reason(reason);
     return fmt::format("{}: {:?}", text, reason);
   });
-  study_->roster.save(participant_);
   log::warning("participant {}: {}.", participant_, text);
+}
+
+void OwnSources::revise(const v1::Source& source,
+                        const std::function<std::string(v1::SourceStatus&)>& edit) {
+  study_->roster.change(participant_, [&](v1::Participant& person) {
+    return edit(present_of(entry_of(person, source.name())));
+  });
+  study_->roster.save(participant_);
+}
+
+void OwnSources::rescore(const v1::Source& source, const ModelFile& file, double accuracy,
+                         double p_value, const std::vector<v1::KeptRun>& runs) {
+  revise(source, [&](v1::SourceStatus& known) -> std::string {
+    if (known.hash() != file.hash) return {};
+    known.set_validation_accuracy(accuracy);
+    known.set_p_value(p_value);
+    known.clear_scored_on();
+    std::vector<std::string> titles;
+    for (const v1::KeptRun& run : runs) {
+      *known.add_scored_on() = session_run(run);
+      titles.push_back(run_title(run.identity()));
+    }
+    judge(file, known);
+    return fmt::format("The model '{}' ({:.12}) scores {:.2f} on {}.", source.name(), file.hash,
+                       accuracy, fmt::join(titles, "; "));
+  });
+  ++changes_;
+}
+
+void OwnSources::forget_set_aside_runs() {
+  const v1::Participant before = study_->roster.get(participant_);
+  for (const v1::OwnSource& own : before.sources()) {
+    for (int i = 0; i < own.known_size(); ++i) {
+      v1::SourceStatus known = own.known(i);
+      const bool has_lost_warp =
+          known.has_warped_in() && !has_runs(before.runs(), std::array{known.warped_in()});
+      const bool has_lost_score = !has_runs(before.runs(), known.scored_on());
+      if (!has_lost_warp && !has_lost_score) continue;
+      if (has_lost_warp) {
+        known.set_hash(known.unwarped_hash());
+        known.clear_unwarped_hash();
+        known.clear_warped_in();
+      }
+      if (has_lost_score) {
+        known.clear_validation_accuracy();
+        known.clear_p_value();
+        known.clear_scored_on();
+        judge(*study_->roster.model(known.hash()), known);
+      }
+      study_->roster.change(participant_, [&](v1::Participant& person) {
+        v1::OwnSource& now = entry_of(person, own.name());
+        if (now.hash() == own.known(i).hash()) now.set_hash(known.hash());
+        *now.mutable_known(i) = known;
+        return fmt::format("'{}' loses the {} from a run that is set aside, and is {:.12}.",
+                           own.name(), has_lost_warp ? "warp" : "score", known.hash());
+      });
+      ++changes_;
+    }
+  }
 }
 
 void OwnSources::adapt(const std::string& name, const ModelFile& file,
                        const std::shared_ptr<const Adaptation>& adaptation,
-                       const Acquisition& acquisition) {
-  ModelSpace space = *file.model->space;
+                       const Acquisition& acquisition, const v1::KeptRun& run) {
+  ModelSpace space = *file.space;
   space.adaptation = adaptation;
   space.add_acquisition(acquisition);
   expect_phase_encoding(space, acquisition);
-  const ModelFile adapted = make_model_file(file.model->in(std::move(space)), file.provenance);
+  const ModelFile adapted = file.in(std::move(space));
   study_->roster.store(adapted);
   study_->roster.change(participant_, [&](v1::Participant& person) -> std::string {
     v1::OwnSource& own = entry_of(person, name);
-    if (own.hash() != file.hash) return {};
-    present_of(own).set_hash(adapted.hash);
+    if (own.hash() != file.hash || !has_runs(person.runs(), std::array{run})) return {};
+    v1::SourceStatus& known = present_of(own);
+    known.set_hash(adapted.hash);
+    known.set_unwarped_hash(file.hash);
+    *known.mutable_warped_in() = session_run(run);
     own.set_hash(adapted.hash);
     return fmt::format("'{}' is now {:.12}, which is {:.12} with its warp into this head.", name,
                        adapted.hash, file.hash);
@@ -232,6 +306,8 @@ v1::SourceStatus OwnSources::status(const v1::Source& source) const {
   present.set_is_region(source.is_region());
   if (present.hash().empty() && offered_.contains(source.name()))
     present.set_origin(origin_of(files_of(source)));
+  if (const std::string cause = withdrawal_of(person, present); !cause.empty())
+    present.set_advice(cause);
   return present;
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "store/file_header.hpp"
 #include "store/journal_file.hpp"
+#include "study/session_run.hpp"
 
 namespace boldloop {
 namespace {
@@ -25,6 +26,19 @@ v1::Participant read_participant(const Path& path, const std::optional<Seal>& se
   throw Error("{}: it is damaged, or another study's. Restore it from a backup.", path.string());
 }
 
+/// Version 0.3.0 named a model's training runs only in the words of its origin.
+void link_models_to_runs(v1::Participant& person) {
+  for (v1::OwnSource& own : *person.mutable_sources()) {
+    for (v1::SourceStatus& known : *own.mutable_known()) {
+      if (!known.learned_from().empty() || !known.origin().starts_with("trained on ")) continue;
+      for (const v1::KeptRun& run : person.runs()) {
+        if ((known.origin() + ';').find(run_title(run.identity()) + ';') != std::string::npos)
+          *known.add_learned_from() = session_run(run);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Roster::Roster(StudyFolder folder) : folder_(std::move(folder)) {
@@ -33,6 +47,7 @@ Roster::Roster(StudyFolder folder) : folder_(std::move(folder)) {
   for (const Path& path : fs::directory_iterator(folder_ / "participants")) {
     if (path.extension() != ".participant") continue;
     v1::Participant person = read_participant(path, seal);
+    link_models_to_runs(person);
     people_[person.id()].Swap(&person);
   }
 }
@@ -84,7 +99,7 @@ void Roster::store(const ModelFile& file) const {
 }
 
 std::shared_ptr<const ModelFile> Roster::model(const std::string& hash) const {
-  return std::make_shared<ModelFile>(read_model(model_path(folder_ / "models", hash)));
+  return std::make_shared<ModelFile>(read_model_file(model_path(folder_ / "models", hash)));
 }
 
 }  // namespace boldloop

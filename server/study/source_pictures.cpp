@@ -15,8 +15,8 @@ std::string outline_picture(const ModelSpace& space, const Image& scan, const Wa
   return alignment_picture(space.brain(), scan, Image(scan.grid, 1), to_scan);
 }
 
-Image weights_on(const Model& model, const Grid& scan, const Warp& to_scan) {
-  return resample(weight_images(model).front(), scan, to_scan.inverse(scan)).zero_outside();
+Image weights_on(const Source& source, const Grid& scan, const Warp& to_scan) {
+  return resample(weight_images(source).front(), scan, to_scan.inverse(scan)).zero_outside();
 }
 
 }  // namespace boldloop

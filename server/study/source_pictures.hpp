@@ -1,7 +1,7 @@
 #pragma once
 
 #include "boldloop/v1/common.pb.h"
-#include "pipeline/model.hpp"
+#include "signal/source.hpp"
 
 namespace boldloop {
 
@@ -12,6 +12,6 @@ Warp warp_of(const v1::Alignment& alignment, const Adaptation* adaptation);
 std::string outline_picture(const ModelSpace& space, const Image& scan, const Warp& to_scan);
 
 /// The model's first map, or the region, on the scan's grid.
-Image weights_on(const Model& model, const Grid& scan, const Warp& to_scan);
+Image weights_on(const Source& source, const Grid& scan, const Warp& to_scan);
 
 }  // namespace boldloop

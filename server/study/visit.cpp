@@ -4,25 +4,11 @@
 
 #include "base/clock.hpp"
 #include "base/conflict.hpp"
-#include "base/log.hpp"
+#include "base/version.hpp"
 #include "store/study/names.hpp"
 #include "study/donors.hpp"
-#include "study/region_model.hpp"
 
 namespace boldloop {
-namespace {
-
-auto find_run(auto& runs, const std::string& session, std::uint32_t ordinal) {
-  return std::ranges::find_if(runs, [&](const v1::KeptRun& run) {
-    return run.session() == session && run.ordinal() == ordinal;
-  });
-}
-
-}  // namespace
-
-std::string run_title(const v1::RunIdentity& run) {
-  return fmt::format("visit {}, {} {}", run.visit(), run.protocol(), run.number());
-}
 
 std::string Visit::identify(const StudyFolder& folder, const Roster& roster,
                             const std::string& typed) {
@@ -81,47 +67,42 @@ void Visit::add_ranges(v1::RunPlan& plan) const {
   }
 }
 
-std::vector<const v1::Source*> Visit::needed_sources() const {
-  std::vector<const v1::Source*> needed;
-  for (const v1::Source& source : study_->file.settings.sources()) {
-    const auto reads_it = [&](const v1::Signal& signal) {
-      return std::ranges::count(signal.sources(), source.name()) > 0;
-    };
-    if (std::ranges::any_of(study_->file.settings.signals(), reads_it)) needed.push_back(&source);
+bool Visit::has_go_ahead() const {
+  const std::vector<v1::KeptRun> kept = runs();
+  return approved_changes_ == sources_.changes() &&
+         std::ranges::all_of(needed_sources(), [&](const v1::Source* source) {
+           return has_runs(kept, sources_.status(*source).learned_from());
+         });
+}
+
+std::vector<std::string> Visit::advice() const {
+  std::vector<std::string> texts;
+  for (const v1::Source* source : needed_sources()) {
+    if (const std::string text = sources_.status(*source).advice(); !text.empty())
+      texts.push_back(fmt::format("'{}': {}", source->name(), text));
   }
-  return needed;
+  return texts;
 }
 
 PreparedRun Visit::prepare(const std::string& protocol_name, const std::string& override_reason) {
   const v1::Study& settings = study_->file.settings;
-  const v1::Protocol* const protocol = find_named(settings.protocols(), protocol_name);
-  if (protocol == nullptr)
-    throw Error("there is no protocol {:?}; the study has {}.", protocol_name.substr(0, 64),
-                listed(names_of(settings.protocols())));
+  const v1::Protocol& protocol = named_protocol(settings, protocol_name);
   PreparedRun run;
   v1::RunIdentity& identity = *run.plan.mutable_identity();
   identity.set_participant(participant_);
   identity.set_visit(number_);
-  identity.set_protocol(protocol->name());
-  identity.set_kind(protocol->kind());
+  identity.set_protocol(protocol.name());
+  identity.set_kind(protocol.kind());
   identity.set_number(1);
   for (const v1::KeptRun& kept : runs()) {
     const v1::RunIdentity& earlier = kept.identity();
-    if (earlier.visit() == number_ && earlier.protocol() == protocol->name())
+    if (earlier.visit() == number_ && earlier.protocol() == protocol.name())
       identity.set_number(std::max(identity.number(), earlier.number() + 1));
   }
-  if (!has_signals(protocol->kind())) {
-    const std::string head = study_->roster.get(participant_).head();
-    if (head.empty()) return run;
-    run.models.push_back(study_->roster.model(head));
-    v1::SourceStatus& check = *run.plan.add_sources() = with_origin("as first scanned");
-    check.set_name("their head");
-    check.set_is_region(true);
-    check.set_hash(head);
-    return run;
-  }
+  run.plan.set_software_version(software_version());
+  if (!has_signals(protocol.kind())) return run;
 
-  const bool gives_feedback = protocol->kind() == v1::Protocol::KIND_FEEDBACK;
+  const bool gives_feedback = protocol.kind() == v1::Protocol::KIND_FEEDBACK;
   for (const v1::Source* source : needed_sources()) {
     const auto& file = run.models.emplace_back(sources_.load(*source));
     if (gives_feedback) sources_.require_above_chance(*source, override_reason);
@@ -149,10 +130,16 @@ void Visit::keep(const v1::KeptRun& run) {
   });
 }
 
-void Visit::remember_head(const Image& scan) {
-  if (!study_->roster.get(participant_).head().empty()) return;
-  const ModelFile head = make_head(scan);
-  study_->roster.store(head);
+std::shared_ptr<const ModelFile> Visit::head_before(const std::string& session) const {
+  const v1::Participant person = study_->roster.get(participant_);
+  const auto is_earlier = [&](const v1::KeptRun& run) { return run.session() != session; };
+  if (person.head().empty() || std::ranges::none_of(person.runs(), is_earlier)) return nullptr;
+  return study_->roster.model(person.head());
+}
+
+void Visit::set_head(const std::shared_ptr<const Image>& scan) {
+  const ModelFile head = scan ? make_head_file(*scan) : ModelFile();
+  if (scan) study_->roster.store(head);
   study_->roster.change(participant_, [&](v1::Participant& person) {
     person.set_head(head.hash);
     return "";
@@ -172,19 +159,7 @@ void Visit::set_aside(const std::string& session, std::uint32_t ordinal,
   study_->roster.change(participant_, [&](v1::Participant& person) {
     auto& kept = *person.mutable_runs();
     const auto found = find_run(kept, session, ordinal);
-    if (found != kept.end()) {
-      for (const v1::OwnSource& own : person.sources()) {
-        const auto present = std::ranges::find(own.known(), own.hash(), &v1::SourceStatus::hash);
-        if (present != own.known().end() &&
-            (present->origin() + ';').find(run_title(found->identity()) + ';') !=
-                std::string::npos) {
-          log::warning("participant {}: the model '{}' was trained on that run. Train it again.",
-                       participant_, own.name());
-        }
-      }
-      kept.erase(found);
-    }
-    if (kept.empty()) person.clear_head();  // It may have been somebody else's.
+    if (found != kept.end()) kept.erase(found);
     return fmt::format("Set aside run {} of session {}: {:?}", ordinal, session, reason);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "store/study/plan_message.hpp"
 #include "study/own_sources.hpp"
+#include "study/session_run.hpp"
 
 namespace boldloop {
 
@@ -33,16 +34,22 @@ class Visit {
   /// Reads from the disk. Throws if something that the protocol needs is missing.
   PreparedRun prepare(const std::string& protocol_name, const std::string& override_reason = {});
   /// Those that some signal reads.
-  [[nodiscard]] std::vector<const v1::Source*> needed_sources() const;
+  [[nodiscard]] std::vector<const v1::Source*> needed_sources() const {
+    return sources_of_signals(study_->file.settings);
+  }
   /// Whether a feedback run has been prepared with their present models and regions.
-  [[nodiscard]] bool has_go_ahead() const { return approved_changes_ == sources_.changes(); }
+  [[nodiscard]] bool has_go_ahead() const;
+  /// What the operator should know about the needed ones.
+  [[nodiscard]] std::vector<std::string> advice() const;
   /// These three do not touch the disk.
   [[nodiscard]] std::optional<v1::KeptRun> kept(const std::string& session,
                                                 std::uint32_t ordinal) const;
   void keep(const v1::KeptRun& run);
   void set_aside(const std::string& session, std::uint32_t ordinal, const std::string& reason);
-  /// Unless they have one, this becomes the head that their localisers are checked against.
-  void remember_head(const Image& scan);
+  /// The head that sessions other than this one have given them; null if there is none.
+  [[nodiscard]] std::shared_ptr<const ModelFile> head_before(const std::string& session) const;
+  /// Stores the head that later sessions check their runs against; null for none.
+  void set_head(const std::shared_ptr<const Image>& scan);
   void close();
   void save() { study_->roster.save(participant_); }
 
@@ -55,8 +62,5 @@ class Visit {
   OwnSources sources_;
   std::atomic<int> approved_changes_ = -1;
 };
-
-/// "visit 2, feedback 3".
-std::string run_title(const v1::RunIdentity& run);
 
 }  // namespace boldloop

@@ -26,8 +26,9 @@ Json row_of(const v1::VolumeUpdate& update) {
   return {{"status", status_word(measured.status())},
           {"has_value", feedback.status() == v1::STATUS_OK},
           {"value", rounded(feedback.has_value(), feedback.value())},
+          {"label", measured.label()},
           {"signals", signals},
-          {"high_motion", measured.high_motion() || measured.status() == v1::STATUS_MOVING},
+          {"high_motion", measured.high_motion()},
           {"displacement", rounded(measured.motion().has_framewise_displacement_mm(),
                                    measured.motion().framewise_displacement_mm())},
           {"dvars",
@@ -45,6 +46,13 @@ std::shared_ptr<Session> choose(std::vector<std::shared_ptr<Session>> open, cons
     return std::pair(one->id() == id, !one->opened().participant().empty());
   };
   return open.empty() ? nullptr : std::ranges::max(std::views::reverse(open), {}, rank);
+}
+
+/// The model that is served outside a study, or null.
+Json model_json(const SessionSettings& settings) {
+  if (!settings.model) return nullptr;
+  return {{"name", settings.site.model.filename().string()},
+          {"classes", settings.model->model->classes}};
 }
 
 Json run_json(const RunLog& run) {
@@ -80,7 +88,9 @@ Json progress_of(const RunLog* run, std::size_t first_row) {
 
 void stream_operator(Registry& registry, const Request& request, const Send& send) {
   const SessionSettings& settings = registry.settings();
-  if (!send({{"study", settings.study ? to_json(settings.study_settings()) : Json()}})) return;
+  if (!send({{"study", settings.study ? to_json(settings.study_settings()) : Json()},
+             {"model", model_json(settings)}}))
+    return;
   Json sent;
   std::shared_ptr<RunLog> shown;
   std::size_t next_row = 0;

@@ -4,14 +4,14 @@
 #include "render/alignment_picture.hpp"
 #include "render/picture.hpp"
 #include "render/png.hpp"
+#include "session/localiser_score.hpp"
+#include "signal/source_reader.hpp"
 #include "store/messages.hpp"
 #include "study/report/report.hpp"
 #include "study/source_pictures.hpp"
 
 namespace boldloop::web {
 namespace {
-
-using Placed = LiveView::Placed;
 
 Warp warp_of(const Alignment& ruling) {
   return boldloop::warp_of(to_message(ruling), ruling.adaptation.get());
@@ -21,14 +21,15 @@ Warp warp_of(const Alignment& ruling) {
 /// dashboard asks at every volume.
 std::shared_ptr<const Image> overlay_of(const LiveView::Scene& scene) {
   static std::mutex mutex;
-  static std::weak_ptr<const std::vector<Placed>> cached_for;
+  static std::weak_ptr<const std::vector<Ruling>> cached_for;
   static std::shared_ptr<const Image> cached;
   if (!scene.placed) return std::make_shared<Image>();
   const std::lock_guard lock(mutex);
   if (cached_for.lock() == scene.placed) return cached;
   Image sum(scene.reference->grid);
-  for (const Placed& one : *scene.placed) {
-    const Image weights = weights_on(*one.model, sum.grid, warp_of(one.alignment));
+  for (const Ruling& one : *scene.placed) {
+    if (!one.source) continue;
+    const Image weights = weights_on(*one.source, sum.grid, warp_of(one.alignment));
     sum.array() += weights.array() /
                    std::max(weights.array().abs().maxCoeff(), std::numeric_limits<float>::min());
   }
@@ -37,16 +38,15 @@ std::shared_ptr<const Image> overlay_of(const LiveView::Scene& scene) {
 }
 
 Json preview(const Source& source, const std::shared_ptr<const Image>& reference) {
-  const Model& model = *source.model;
+  const auto space = source.space();
   if (!reference)
-    return {{"overlay", overlay_picture(model.space->reference,
-                                        weights_on(model, model.space->reference.grid, {}))}};
-  const Alignment ruling = Probe(source, std::make_shared<SpaceFollower>(model.space), 0)
-                               .adopt({.reference = reference}, {.image = reference});
+    return {{"overlay",
+             overlay_picture(space->reference, weights_on(source, space->reference.grid, {}))}};
+  const Alignment ruling = try_on(source, reference);
   return {{"alignment", to_json(to_message(ruling))},
-          {"outline", png_data_url(outline_picture(*model.space, *reference, warp_of(ruling)))},
+          {"outline", png_data_url(outline_picture(*space, *reference, warp_of(ruling)))},
           {"overlay",
-           overlay_picture(*reference, weights_on(model, reference->grid, warp_of(ruling)))}};
+           overlay_picture(*reference, weights_on(source, reference->grid, warp_of(ruling)))}};
 }
 
 }  // namespace
@@ -65,23 +65,27 @@ Response slices(Registry& registry, const Request& request) {
 Response alignment(Registry& registry, const Request& request) {
   const LiveView::Scene scene = registry.session(request.text("session"))->view().scene();
   if (!scene.placed) throw Conflict("nothing has been aligned yet.");
-  const Placed worst = std::ranges::min(*scene.placed, {}, [](const Placed& one) {
+  const Ruling worst = std::ranges::min(*scene.placed, {}, [](const Ruling& one) {
     return std::pair(!one.alignment.refusal, one.alignment.similarity);
   });
-  return {.type = "image/png", .body = at_low_priority([&] {
-                                 return outline_picture(*worst.model->space, *scene.reference,
-                                                        warp_of(worst.alignment));
-                               })};
+  return {.type = "image/png",
+          .body = at_low_priority([&] {
+            return outline_picture(worst.source ? *worst.source->space() : ModelSpace{*worst.head},
+                                   *scene.reference, warp_of(worst.alignment));
+          })};
 }
 
 Response go_ahead(Registry& registry, const Request& request) {
   const auto session = registry.session(request.text("session"));
   Visit& visit = session->visit();
+  score_on_localisers(*session);
+  const LiveView::Scene scene = session->view().scene();
+  const auto reference = scene.is_reference_in_doubt ? nullptr : scene.reference;
   Json sources = Json::array();
   for (const v1::Source* source : visit.needed_sources()) {
-    const Source loaded{source->name(), source->is_region(), visit.sources().load(*source)->model};
-    Json& entry = sources.emplace_back(
-        at_low_priority([&] { return preview(loaded, session->view().scene().reference); }));
+    const Source loaded =
+        source_of(visit.study().file.settings, source->name(), *visit.sources().load(*source));
+    Json& entry = sources.emplace_back(at_low_priority([&] { return preview(loaded, reference); }));
     entry["status"] = to_json(visit.sources().status(*source));
   }
   return {.body = json_line({{"sources", sources}})};

@@ -6,12 +6,12 @@
 #include <zlib.h>
 
 #include "imaging/nifti_reader.hpp"
-#include "pipeline/decoder.hpp"
 #include "samples.hpp"
 #include "scanner/dicom/reader.hpp"
 #include "scanner/parrec.hpp"
 #include "scanner/vsend.hpp"
 #include "session/replay.hpp"
+#include "signal/source_reader.hpp"
 #include "store/file_header.hpp"
 #include "store/labels.hpp"
 #include "store/model_file.hpp"
@@ -84,7 +84,10 @@ void feed_events(std::string_view bytes) {
 void feed_study(std::string_view bytes) { read_study_file(file_with(bytes, "study.toml")); }
 
 void feed_model(std::string_view bytes) {
-  const Decoder decoder(parse_model(kModelHeader.wrap(std::string(bytes))).model);
+  const ModelFile file = parse_model_file(kModelHeader.wrap(std::string(bytes)));
+  for (const bool has_schedule : {false, true}) {
+    if (file.model) make_reader(DecoderSource{file.model, has_schedule});
+  }
 }
 
 /// Records get their right checksums, or none would be parsed. What is left over stays as it is.

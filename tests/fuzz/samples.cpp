@@ -8,7 +8,7 @@
 #include "store/messages.hpp"
 #include "store/model_message.hpp"
 #include "store/study/study_file.hpp"
-#include "study/region_model.hpp"
+#include "study/region_file.hpp"
 
 namespace boldloop::fuzz {
 namespace {
@@ -110,15 +110,21 @@ protocols.feedback = { markers = true }
 }
 
 std::string model_sample() {
-  Model model = *make_head(blob(1)).model;
-  model.smoothing_fwhm_mm = 6;
-  ModelSpace space = *model.space;
+  const Decoder decoder{.smoothing_fwhm_mm = 6,
+                        .selected = {0},
+                        .voxel_scales = Eigen::ArrayXf::Ones(1),
+                        .maps = Matrix::Ones(1, 1).sparseView(),
+                        .map_spreads = Eigen::ArrayXd::Ones(1),
+                        .head = {.biases = Eigen::VectorXd::Zero(1)}};
+  const Model model{
+      .target = "mean", .target_range = {0, 1}, .unscheduled = decoder, .scheduled = decoder};
+  ModelSpace space{blob(1), {0}};
   space.group = GroupSpace{.unseen = {1}};
   space.adaptation = std::make_shared<Adaptation>(Adaptation{.scan = blob(2), .lesion = {2}});
   return to_message(model.in(std::move(space))).SerializeAsString();
 }
 
-std::string region_file() { return make_head(blob(1)).bytes; }
+std::string region_file() { return make_region_file({blob(1), {0}}, {}).bytes; }
 
 std::string journal_sample() {
   const TemporaryFolder folder;

@@ -104,11 +104,12 @@ def true_labels(bold, count, tr=2.0, delay=4.0):
     ]
 
 
-def balanced_accuracy(bolds, tables, tr=2.0, first_volume=0):
+def balanced_accuracy(bolds, tables, tr=2.0, first_volume=0, delay=4.0):
     """Pooled over runs, from the rows that decode or listen printed for each."""
     hits = {}
     for bold, table in zip(bolds, tables, strict=True):
-        for truth, row in list(zip(true_labels(bold, len(table), tr), table))[first_volume:]:
+        truths = true_labels(bold, len(table), tr, delay)
+        for truth, row in list(zip(truths, table))[first_volume:]:
             if truth:
                 hits.setdefault(truth, []).append(row["label"] == truth)
     return sum(sum(h) / len(h) for h in hits.values()) / len(hits)

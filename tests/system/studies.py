@@ -1,9 +1,12 @@
 """Study files, and runs whose truth is known to the last voxel."""
 
+import re
+
 import numpy as np
+from scipy.stats import gamma
 
 import images
-from program import rows
+from program import events_of, rows
 
 REGIONS = """
 name = "Test"
@@ -72,6 +75,45 @@ class Head:
 def blocks(onsets, length, count, tr=2.0, delay=4.0):
     times = np.arange(count) * tr - delay
     return np.any([(onset <= times) & (times < onset + length) for onset in onsets], axis=0) * 1.0
+
+
+def response(onsets, length, count, tr=2.0):
+    """SPM's canonical response to these blocks. It settles at 1."""
+    since = np.arange(count)[:, None] * tr - np.array(onsets)
+
+    def step(time):
+        return (6 * gamma.cdf(time, 6) - gamma.cdf(time, 16)) / 5
+
+    return (step(since) - step(since - length)).sum(axis=1)
+
+
+def own_events_study(path, bolds, model="", tr=2, delay=4):
+    """Each run's events are a protocol, in which every class earns feedback for itself."""
+    classes = sorted({event["trial_type"] for event in rows(events_of(bolds[0]).read_text())})
+    lines = [
+        'name = "Own events"',
+        f"scanner = {{ repetition_time_s = {tr}, cues = false }}",
+        f"feedback.delay_s = {delay}",
+        f'models.main.file = "{model}"' if model else "models.main = {}",
+    ]
+    for name in classes:
+        lines.append(f'signals.{name} = {{ kind = "probability", class = "{name}" }}')
+        lines.append(f'conditions.{name} = {{ role = "regulate", signal = "{name}" }}')
+    for number, bold in enumerate(bolds):
+        for kind in ("feedback", "localiser"):
+            settings = f'kind = "{kind}", events = "{events_of(bold)}"'
+            lines.append(f"protocols.{kind}{number} = {{ {settings} }}")
+    path.write_text("\n".join(lines))
+    return path
+
+
+def reported_success(page, signal):
+    """The report's mean success of each run that has this signal."""
+    section = page.split(f"<h3>{signal}, in")[1].split("<h3>")[0].split("<h2>")[0]
+    found = re.findall(
+        r"<td[^>]*>visit \d+, [^<]*(?:<td[^>]*>[^<]*){4}<td[^>]*>(-?[\d.]+)", section
+    )
+    return [float(value) for value in found]
 
 
 def column(table, name):

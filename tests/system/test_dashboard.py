@@ -26,7 +26,7 @@ def has_picture(page, selector):
 @pytest.fixture(scope="module")
 def preset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("preset")
-    text = (SOURCE / "config/decoder.toml").read_text().replace('"auto"', '"lda"')
+    text = (SOURCE / "config/decoder.toml").read_text()
     (folder / "study.toml").write_text(text)
     scans = run(
         "simulate", folder / "scans", "--study", folder / "study.toml", "--runs", 1, "--sessions", 1
@@ -234,3 +234,8 @@ def test_a_daemon_with_one_model_has_a_dashboard(daemon, study):
         )
         np.testing.assert_allclose(plotted(page)[0], best, atol=1e-4)
         assert not page.find("#opening").is_displayed()
+        assert page.text("#study") == "model" and "decoded class" in page.text("#legend")
+        assert f"faces, places, tools\n{table[-1]['label']}" in page.text("#numbers")
+        assert re.search(r"tSNR\n\d+", page.text("#numbers"))
+        assert np.isfinite(plotted(page, "dvars")[0]).sum() > 70
+        page.photograph("one-model")

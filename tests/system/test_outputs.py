@@ -14,7 +14,7 @@ import pytest
 
 import images
 from browser import operator_state
-from program import PROGRAM, Daemon, finish, generated_messages, rows
+from program import PROGRAM, Daemon, failure, finish, generated_messages, rows
 from raw_client import END, Client
 from studies import blocks, column, feedback_tables
 
@@ -36,6 +36,31 @@ def ask_pyneal(daemon, request):
     with socket.create_connection((host, port), 60) as connection:
         connection.sendall(request)
         return connection.makefile("rb").read()
+
+
+def test_a_served_model_has_outputs_quality_and_a_signal_too(study, tmp_path):
+    script = bound(socket.SOCK_STREAM)
+    script.listen()
+    (tmp_path / "site.toml").write_text(
+        f'[outputs.3dsvm]\naddress = "127.0.0.1:{script.getsockname()[1]}"\nrange = [-1, 1]'
+    )
+    with Daemon(
+        study.model, tmp_path, "--target", "faces", "--config", tmp_path / "site.toml"
+    ) as daemon:
+        table = rows(daemon.stream(study.today[0]))
+        sent = [float(value) for value in received(script).split(b"\0")[:-1]]
+        assert daemon.last_run()["quality"]["tsnr"] > 20
+    expected = np.nan_to_num(2 * column(table, "probability_faces") - 1)
+    np.testing.assert_allclose(sent, expected, atol=1e-4)
+
+    with Daemon(study.model, tmp_path, "--output", "Pyneal=127.0.0.1:0") as daemon:
+        table = rows(daemon.stream(study.today[0]))
+        reply = json.loads(ask_pyneal(daemon, b"0040"))
+    assert reply["average"] == pytest.approx(
+        float(table[40]["probability_" + table[40]["label"]]), abs=1e-5
+    )
+    assert "there are 3dsvm" in failure("serve", "--model", study.model, "--output", "tbv")
+    assert "need --model" in failure("serve", "--output", "afni")
 
 
 def test_each_protocol_has_a_record_for_every_volume(head, tmp_path):

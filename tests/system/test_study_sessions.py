@@ -116,7 +116,7 @@ def test_masks_scale_and_visit_carry_over_a_restart(head, tmp_path, bold):
 DECODER = """
 name = "Faces"
 scanner.repetition_time_s = 2
-models.main = { classifier = "lda", classes = ["faces", "places", "tools"] }
+models.main = {  classes = ["faces", "places", "tools"] }
 signals.faces = { kind = "probability", class = "faces" }
 conditions = { faces = {}, places = {}, tools = {}, regulate = {} }
 protocols.localiser.markers = true
@@ -237,6 +237,22 @@ def test_a_localiser_of_another_head_is_refused_and_an_open_ended_one_is_kept(st
         daemon.session("abort", "--run", 2, "--reason", "asleep")
     kept = sorted(path.name for path in daemon.data.glob("bids/sub-01/*/*/*.gz"))
     assert kept == [f"sub-01_ses-{n}_task-localiser_run-{n}_bold.nii.gz" for n in (1, 2)]
+
+
+def test_a_model_from_a_run_that_is_set_aside_gives_no_feedback(study, tmp_path):
+    (tmp_path / "study.toml").write_text(DECODER)
+    with Daemon(tmp_path / "study.toml", tmp_path) as daemon:
+        daemon.session("open", "01")
+        for localiser in study.yesterday:
+            played(*play_with_markers(daemon, "localiser", localiser))
+        daemon.session("train")
+        daemon.session("repeat", "--reason", "asleep")
+        daemon.session("abort", "--reason", "one more is not needed")
+        played(*play_with_markers(daemon, "localiser", study.today[0]))
+        assert "set aside" in daemon.refusal("start", "feedback", "--override", "no matter")
+        assert "Train it again" in daemon.session("status")
+        daemon.session("train")
+        assert "Train it again" not in daemon.session("start", "feedback")
 
 
 def test_a_model_at_chance_needs_a_logged_override(study, tmp_path):

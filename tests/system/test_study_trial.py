@@ -23,7 +23,7 @@ def trial(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trial")
     study = folder / "study.toml"
     preset = (SOURCE / "config/decoder.toml").read_text()
-    study.write_text(re.sub("repeat = [36]", "repeat = 2", preset).replace('"auto"', '"lda"'))
+    study.write_text(re.sub("repeat = [36]", "repeat = 2", preset))
     scans = run(
         "simulate", folder / "scans", "--study", study, "--subjects", 4, "--runs", 1
     ).split()

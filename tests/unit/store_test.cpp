@@ -26,9 +26,17 @@ TEST_CASE("a model survives its file") {
   model_bytes(folder);
   const ModelFile file = read_model(folder / "good.model");
   const Model& model = trained().model;
-  CHECK(Matrix(file.model->effective_maps()) == Matrix(model.effective_maps()));
+  for (const bool has_schedule : {false, true}) {
+    const Decoder& read = file.model->decoder_for(has_schedule);
+    const Decoder& own = model.decoder_for(has_schedule);
+    CHECK(Matrix(read.effective_maps(*file.space)) == Matrix(own.effective_maps(*model.space)));
+    CHECK(read.head.biases == own.head.biases);
+    CHECK(read.recipe.uses_blocks == has_schedule);
+    CHECK(read.recipe.memory_s == own.recipe.memory_s);
+    CHECK(read.feedback_gain == own.feedback_gain);
+  }
   CHECK(file.model->space->reference.values == model.space->reference.values);
-  CHECK(file.model->head.biases == model.head.biases);
+
   CHECK(file.model->classes == model.classes);
   CHECK(file.provenance.runs_size() == 2);
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
@@ -52,7 +60,7 @@ TEST_CASE("an inconsistent model is refused even with a good checksum") {
   v1::Model good;
   REQUIRE(
       good.ParseFromString(model_bytes(folder).substr(FileHeader::kBytes + Hasher::kHexLength)));
-  std::vector bad(7, good);
+  std::vector bad(10, good);
   bad[0].set_mask(good.mask_size() - 1, UINT32_MAX);
   bad[1].mutable_maps()->RemoveLast();
   bad[2].mutable_maps(0)->set_weights(0, NAN);
@@ -60,6 +68,9 @@ TEST_CASE("an inconsistent model is refused even with a good checksum") {
   bad[4].mutable_grid()->set_size(0, 2);
   bad[5].clear_head();
   bad[6].set_selected(0, good.selected(1));
+  bad[7].mutable_scheduled()->clear_head();
+  bad[8].mutable_scheduled()->set_feedback_gain(-1);
+  bad[9].mutable_drift_filter()->set_uses_blocks(true);
   for (const v1::Model& model : bad) {
     const std::string body = model.SerializeAsString();
     const Path path =

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/seal.hpp"
-#include "pipeline/feedback/feedback_maker.hpp"
+#include "feedback/feedback_maker.hpp"
 #include "session/run_clock.hpp"
 #include "store/study/study_file.hpp"
 #include "study/donors.hpp"
@@ -44,25 +44,22 @@ StudyFile study_with(const std::string& old, const std::string& with,
 }
 
 /// One signal from -1 to 1, regulated from 0 s on.
-RunPlan plan_for(Arm arm, std::vector<double> yoked, bool down = false) {
+Plan plan_for(Arm arm, std::vector<double> yoked, bool down = false) {
   return {.schedule = {{{.name = "rest"},
                         {.name = "up", .role = Condition::Role::regulate, .down = down}},
                        {{1, 0, 100}}},
-          .signals = {{.kind = Signal::Kind::percent_change,
-                       .declared_range = {-1, 1},
-                       .range = {-1, 1}}},
+          .signals = {{.rule = PercentChangeSignal(), .declared_range = {-1, 1}, .range = {-1, 1}}},
           .gives_feedback = true,
           .arm = arm,
           .yoked_values = std::move(yoked)};
 }
 
-std::vector<double> sent_for(const RunPlan& plan, const std::vector<double>& signal) {
+std::vector<double> sent_for(const Plan& plan, const std::vector<double>& signal) {
   FeedbackMaker maker(plan, 2);
   std::vector<double> sent;
   for (const double value : signal) {
-    const Reading reading{
-        .measurement = {.status = std::isnan(value) ? Status::moving : Status::ok},
-        .signals = {value}};
+    const Reading reading{.status = std::isnan(value) ? Status::moving : Status::ok,
+                          .signals = {value}};
     sent.push_back(maker.next(2.0 * static_cast<double>(sent.size()), reading).value.value_or(-1));
   }
   return sent;
@@ -125,15 +122,6 @@ TEST_CASE("letter case and an events file give the same schedule as typed blocks
       says("line 10 of the events"));
 }
 
-TEST_CASE("a baseline follows a line that it saw only in rest") {
-  RestBaseline baseline(120);
-  for (int time_s = 0; time_s < 300; time_s += 2) {
-    if (time_s % 90 < 30)
-      baseline.learn(Eigen::ArrayXd::Constant(1, 100 + 0.01 * time_s), time_s, 2);
-  }
-  CHECK(baseline.at(360)[0] == Approx(103.6).margin(0.02));
-}
-
 TEST_CASE("own motion gates a yoked arm, whose short donor is played to and fro") {
   CHECK(sent_for(plan_for(Arm::yoked, {0.1, 0.2, 0.3}), {0, 0, 0, NAN, 0, 0}) ==
         std::vector{0.1, 0.2, 0.3, -1.0, 0.1, 0.2});
@@ -141,7 +129,7 @@ TEST_CASE("own motion gates a yoked arm, whose short donor is played to and fro"
 
 TEST_CASE("a real arm is scaled, clamped, turned and smoothed") {
   CHECK(sent_for(plan_for(Arm::real, {0}), {0.5, NAN, 3}) == std::vector{0.75, -1.0, 1.0});
-  RunPlan plan = plan_for(Arm::real, {0}, /*down=*/true);
+  Plan plan = plan_for(Arm::real, {0}, /*down=*/true);
   plan.settings.smoothing_s = 2;
   CHECK(sent_for(plan, {0, -1})[1] == Approx(1 - std::exp(-1) / 2));
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "store/event_plan.hpp"
 
 namespace boldloop::test {
 
@@ -66,6 +67,8 @@ const TrainedModel& trained() {
       const SimulatedRun run(head(), quick_scan(seed));
       data.runs.push_back(run.recorded());
       data.labels.push_back(labels_of(run));
+      data.plans.push_back(
+          plan_from_events(data.runs.back(), run.events(), BlockTimes::kUsualDelayS, ""));
     }
     return train(data, "svm", {.fixed = {.fwhm_mm = 6, .drift_s = 120, .voxels = 300, .cost = 1}});
   }();

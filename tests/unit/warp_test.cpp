@@ -3,7 +3,7 @@
 #include "imaging/masks.hpp"
 #include "imaging/transform_file.hpp"
 #include "offline/simulated_cohort.hpp"
-#include "pipeline/projector.hpp"
+#include "signal/projector.hpp"
 #include "support.hpp"
 
 namespace boldloop::test {

@@ -6,7 +6,7 @@
 #include "base/log.hpp"
 #include "offline/group/cohort_checks.hpp"
 #include "offline/group/selection.hpp"
-#include "pipeline/acquisition_check.hpp"
+#include "signal/acquisition_check.hpp"
 #include "store/bids.hpp"
 #include "store/bids_dataset.hpp"
 

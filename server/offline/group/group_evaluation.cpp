@@ -75,16 +75,20 @@ Evaluation evaluate_group(const Database& database, const std::vector<std::strin
     const ModelSpace space = space_for(database, people[place]);
     for (std::size_t i = 0; i < classifiers.size(); ++i) {
       const auto& [model, chosen] = fits[place % folds][i];
-      Measurements measured(data.runs.size());
-      if (space.adaptation)
-        measured = decode_held_out(data, split, {std::make_shared<Model>(model.in(space))})
-                       .measurements.front();
-      for (const int run : split.runs) {
-        measured[run].resize(data.runs[run].volume_count);
-        motion[run] = measured[run];
-      }
-      evaluation.classifiers[i].folds[place] = {split.name, chosen.settings,
-                                                outcomes_of(data, split, data.labels, measured)};
+      const auto adapted = std::make_shared<const Model>(model.in(space));
+      const auto decode = [&](Serving serving) {
+        Measurements measured(data.runs.size());
+        if (space.adaptation)
+          measured = decode_held_out(data, split, {adapted}, serving).measurements.front();
+        for (const int run : split.runs) measured[run].resize(data.runs[run].volume_count);
+        return measured;
+      };
+      const Measurements measured = decode(Serving::without_schedule);
+      for (const int run : split.runs) motion[run] = measured[run];
+      evaluation.classifiers[i].folds[place] = {
+          split.name, chosen.unscheduled.settings, outcomes_of(data, split, data.labels, measured),
+          chosen.in_study().settings,
+          outcomes_of(data, split, data.labels, decode(Serving::in_study))};
     }
   });
   evaluation.motion_only = decode_from_motion(data, splits, motion);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "pipeline/adaptation.hpp"
+#include "signal/adaptation.hpp"
 
 namespace boldloop {
 

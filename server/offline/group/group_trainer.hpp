@@ -14,7 +14,7 @@ class GroupTrainer {
 
   struct Result {
     Model model;
-    Tuning chosen;
+    ModelTuning chosen;
   };
 
   /// `people` must be among those included.
@@ -23,17 +23,32 @@ class GroupTrainer {
   [[nodiscard]] TrainedModel train(const std::string& classifier) const;
 
  private:
+  /// One person's drift-free means, under the baseline of one of the model's fits.
+  struct Means {
+    SampledRun run;
+    Labels labels;
+  };
   struct PersonData {
     /// Without their values.
     std::vector<SampledRun> runs;
-    SampledRun means;
-    Labels mean_labels;
+    Means unscheduled;
+    /// Empty if a study would decode none of their labelled volumes.
+    Means scheduled;
+  };
+  struct Part {
+    Decoder decoder;
+    Tuning chosen;
   };
 
+  [[nodiscard]] Recipe recipe_for(bool is_scheduled) const;
   [[nodiscard]] std::vector<Matrix> values_of(int person) const;
-  [[nodiscard]] TrainingSet means_of(const Indices& people) const;
-  [[nodiscard]] TrainingSet volumes_of(const Indices& people) const;
-  void calibrate_on_volumes(const Indices& people, bool automatic, Result& result) const;
+  [[nodiscard]] Means average(const TrainingSet& set, const std::vector<Matrix>& values,
+                              int per_class) const;
+  [[nodiscard]] TrainingSet means_of(const Indices& people, bool is_scheduled) const;
+  [[nodiscard]] TrainingSet volumes_of(const Indices& people, bool is_scheduled) const;
+  [[nodiscard]] Part fit_part(const std::string& classifier, const Indices& people,
+                              bool is_scheduled) const;
+  void calibrate_on_volumes(const Indices& people, bool automatic, Part& part) const;
 
   const Database* database_;
   FixedSettings fixed_;

@@ -2,7 +2,7 @@
 
 #include "base/files.hpp"
 #include "boldloop/v1/work.pb.h"
-#include "pipeline/adaptation.hpp"
+#include "signal/adaptation.hpp"
 
 namespace boldloop {
 

@@ -87,7 +87,9 @@ void put_rows(const SampledRun& run, v1::PersonResult::Run& message) {
   fields::fill(message.mutable_framewise_displacement_mm(), run.framewise_displacement_mm);
   for (const SampledRun::Row& row : run.rows) {
     message.add_numbers(row.number);
-    message.add_restarts_baseline(row.restarts_baseline);
+    message.add_stretches(row.stretch);
+    message.add_displacements_mm(row.displacement.mm);
+    message.add_usual_displacements_mm(row.displacement.usual_mm);
     message.add_decided(row.decided);
   }
 }
@@ -95,8 +97,12 @@ void put_rows(const SampledRun& run, v1::PersonResult::Run& message) {
 SampledRun rows_of(const v1::PersonResult::Run& message, double repetition_time_s) {
   SampledRun run{.hash = message.hash()};
   for (int i = 0; i < message.numbers_size(); ++i) {
-    run.rows.push_back({message.numbers(i), message.numbers(i) * repetition_time_s,
-                        message.restarts_baseline(i), message.decided(i)});
+    run.rows.push_back({message.numbers(i),
+                        message.numbers(i) * repetition_time_s,
+                        static_cast<int>(message.stretches(i)),
+                        message.decided(i),
+                        {message.displacements_mm(i), message.usual_displacements_mm(i)},
+                        i});
   }
   return run;
 }

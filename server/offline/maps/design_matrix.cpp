@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "offline/haemodynamics.hpp"
+#include "signal/haemodynamics.hpp"
 
 namespace boldloop {
 namespace {

@@ -10,7 +10,7 @@
 #include "offline/maps/aligned_run.hpp"
 #include "offline/maps/contrast.hpp"
 #include "offline/person_files.hpp"
-#include "pipeline/acquisition_check.hpp"
+#include "signal/acquisition_check.hpp"
 #include "store/bids_dataset.hpp"
 #include "store/class_names.hpp"
 

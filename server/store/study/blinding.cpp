@@ -27,6 +27,7 @@ v1::RunPlan without_arm(const v1::RunPlan& whole) {
   *kept.mutable_key() = whole.key();
   *kept.mutable_identity() = whole.identity();
   *kept.mutable_sources() = whole.sources();
+  kept.set_software_version(whole.software_version());
   return kept;
 }
 

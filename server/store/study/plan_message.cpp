@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "store/journal_file.hpp"
-#include "store/messages.hpp"
 #include "store/study/names.hpp"
 
 namespace boldloop {
@@ -19,10 +18,11 @@ int index_in(const Messages& messages, const std::string& name, const char* kind
 
 Range range_of(const v1::Range& message) { return {message.low(), message.high()}; }
 
+/// The place of the signal's class among the model's decisions. A regression has one.
 int label_of(const v1::Signal& signal, const Model& model) {
   if (signal.kind() != v1::Signal::KIND_PROBABILITY && model.classes.empty() &&
       signal.class_name().empty())
-    return kNoLabel;
+    return 0;
   if (const auto label = find_name(model.classes, signal.class_name()))
     return static_cast<int>(*label);
   throw Error("the signal '{}' needs {}, but the model {}.", signal.name(),
@@ -31,61 +31,73 @@ int label_of(const v1::Signal& signal, const Model& model) {
               model.classes.empty() ? "is a regression" : "has " + listed(model.classes));
 }
 
-void add_values(const std::vector<std::optional<double>>& values, const auto& owners,
-                google::protobuf::RepeatedPtrField<v1::NamedValue>& field) {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::optional<double>& value = values[i];
-    if (!value) continue;
-    v1::NamedValue& entry = *field.Add();
-    entry.set_name(owners[i].name);
-    entry.set_value(*value);
+SignalRule rule_of(const v1::Signal& signal, const v1::RunPlan& plan, const ModelFiles& models) {
+  std::vector<int> places;
+  for (const std::string& name : signal.sources())
+    places.push_back(index_in(plan.sources(), name, "model or region"));
+  const auto has = [&](std::size_t count, bool are_regions) {
+    return places.size() == count && std::ranges::all_of(places, [&](int place) {
+             return (models[place]->model == nullptr) == are_regions;
+           });
+  };
+  const auto label = [&] { return label_of(signal, *models[places[0]]->model); };
+  switch (signal.kind()) {
+    case v1::Signal::KIND_PROBABILITY:
+      if (has(1, false)) return ProbabilitySignal{places[0], label()};
+      break;
+    case v1::Signal::KIND_DECISION:
+      if (has(1, false)) return DecisionSignal{places[0], label()};
+      break;
+    case v1::Signal::KIND_PERCENT_CHANGE:
+      if (has(1, true)) return PercentChangeSignal{places[0]};
+      if (has(2, true)) return PercentChangeSignal{places[0], places[1]};
+      break;
+    case v1::Signal::KIND_CORRELATION:
+      if (has(2, true))
+        return CorrelationSignal({places[0], places[1]}, signal.window_s(), signal.absolute());
+      break;
+    case v1::Signal_Kind_Signal_Kind_INT_MIN_SENTINEL_DO_NOT_USE_:
+    case v1::Signal_Kind_Signal_Kind_INT_MAX_SENTINEL_DO_NOT_USE_:
+      break;
   }
-}
-
-/// Those of the plan's first model, which Measurement's lists follow.
-const std::vector<std::string>& classes_of(const RunPlan& plan) {
-  static const std::vector<std::string> none;
-  const auto first = std::ranges::find(plan.sources, false, &Source::is_region);
-  return first == plan.sources.end() ? none : first->model->classes;
-}
-
-v1::Quality quality_message(const Quality& quality) {
-  v1::Quality message;
-  message.set_global_signal(quality.global_signal);
-  if (quality.dvars_percent) message.set_dvars_percent(*quality.dvars_percent);
-  if (quality.tsnr) message.set_tsnr(*quality.tsnr);
-  if (quality.motion_correlation) message.set_motion_correlation(*quality.motion_correlation);
-  if (quality.global_correlation) message.set_global_correlation(*quality.global_correlation);
-  return message;
-}
-
-v1::Feedback feedback_message(const StudyResult& result, const RunPlan& plan) {
-  const Feedback& feedback = result.feedback;
-  v1::Feedback message;
-  message.set_status(static_cast<v1::Status>(feedback.status));
-  message.set_condition(feedback.condition->name);
-  if (plan.gives_feedback) message.set_score(feedback.score);
-  if (feedback.value) {
-    message.set_value(*feedback.value);
-    message.set_signal(plan.signals[feedback.condition->signal].name);  // In every arm.
-    if (feedback.is_partial) message.add_flags(v1::Feedback::FLAG_PARTIAL);
-  } else if (result.reading.is_high_motion) {
-    message.add_flags(v1::Feedback::FLAG_HIGH_MOTION);
-  } else if (result.reading.is_spike) {
-    message.add_flags(v1::Feedback::FLAG_SPIKE);
-  }
-  return message;
+  throw Error("the signal {:?} is not whole.", signal.name());
 }
 
 }  // namespace
+
+const v1::Protocol& named_protocol(const v1::Study& study, const std::string& name) {
+  if (const v1::Protocol* const protocol = find_named(study.protocols(), name)) return *protocol;
+  throw Error("there is no protocol {:?}; the study has {}.", name.substr(0, 64),
+              listed(names_of(study.protocols())));
+}
+
+std::vector<const v1::Source*> sources_of_signals(const v1::Study& study) {
+  std::vector<const v1::Source*> read;
+  for (const v1::Source& source : study.sources()) {
+    const auto reads_it = [&](const v1::Signal& signal) {
+      return std::ranges::count(signal.sources(), source.name()) > 0;
+    };
+    if (std::ranges::any_of(study.signals(), reads_it)) read.push_back(&source);
+  }
+  return read;
+}
 
 const v1::Protocol& protocol_of(const v1::Study& study, const v1::RunIdentity& run) {
   const v1::Protocol* const protocol = find_named(study.protocols(), run.protocol());
   return protocol != nullptr ? *protocol : v1::Protocol::default_instance();
 }
 
-double motion_limit_mm(const v1::Study& study) {
-  return study.has_feedback() ? study.feedback().motion_limit_mm() : SettlingWindow::kStillMm;
+FeedbackSettings settings_of(const v1::Study& study) {
+  if (!study.has_feedback()) return Plan().settings;
+  const v1::FeedbackSettings& settings = study.feedback();
+  return {.intermittent = settings.intermittent(),
+          .delay_s = settings.delay_s(),
+          .baseline_s = settings.baseline_s(),
+          .memory_s = settings.memory_s(),
+          .motion_rule = {settings.motion_limit_mm(), settings.restless_limit_mm()},
+          .adapt_s = settings.adapt_s(),
+          .smoothing_s = settings.smoothing_s(),
+          .spike_sd = settings.spike_sd()};
 }
 
 int condition_index(const v1::Study& study, const std::string& name) {
@@ -114,86 +126,58 @@ Schedule schedule_of(const v1::Study& study, const v1::Protocol& protocol) {
 }
 
 void check_source(const v1::Study& study, const v1::Source& source, const ModelFile& file) {
-  if (source.is_region() != (file.provenance.classifier() == kRegionKind)) {
+  if (source.is_region() ? !file.is_region() : !file.model) {
     throw Error("'{}' is a {} in the study file. Give a {}.", source.name(),
                 source.is_region() ? "region" : "model",
                 source.is_region() ? "mask" : "model file");
   }
   for (const v1::Signal& signal : study.signals()) {
-    if (signal.sources(0) == source.name()) label_of(signal, *file.model);
+    if (file.model && signal.sources(0) == source.name()) label_of(signal, *file.model);
   }
 }
 
 ModelFiles read_models(const Path& folder, const v1::RunPlan& plan) {
   ModelFiles models;
   for (const v1::SourceStatus& source : plan.sources())
-    models.push_back(std::make_shared<ModelFile>(read_model(model_path(folder, source.hash()))));
+    models.push_back(
+        std::make_shared<ModelFile>(read_model_file(model_path(folder, source.hash()))));
   return models;
 }
 
-RunPlan from_message(const v1::Study& study, const v1::RunPlan& plan, const ModelFiles& models) {
-  RunPlan result{.schedule = schedule_of(study, protocol_of(study, plan.identity())),
-                 .dummy_volumes = study.dummy_volumes(),
-                 .gives_feedback = plan.identity().kind() == v1::Protocol::KIND_FEEDBACK,
-                 .arm = static_cast<Arm>(plan.arm().kind()),
-                 .yoked_values = {plan.yoked_values().begin(), plan.yoked_values().end()}};
-  const v1::FeedbackSettings& settings = study.feedback();
-  result.settings = {.intermittent = settings.intermittent(),
-                     .delay_s = settings.delay_s(),
-                     .baseline_s = settings.baseline_s(),
-                     .memory_s = settings.memory_s(),
-                     .motion_limit_mm = motion_limit_mm(study),
-                     .adapt_s = settings.adapt_s(),
-                     .smoothing_s = settings.smoothing_s(),
-                     .spike_sd = settings.spike_sd()};
-  const bool is_head_check = !has_signals(plan.identity().kind());
-  for (int i = 0; i < plan.sources_size(); ++i)
-    result.sources.push_back(
-        {plan.sources(i).name(), plan.sources(i).is_region(), models[i]->model, is_head_check});
-  if (is_head_check) return result;
-  if (plan.ranges_size() != study.signals_size() || !v1::Arm::Kind_IsValid(plan.arm().kind()) ||
-      (result.gives_feedback && plan.yoked_values().empty())) {
-    throw Error("the run's plan is not whole.");
-  }
-
-  for (const v1::Signal& message : study.signals()) {
-    Signal signal{.name = message.name(),
-                  .kind = static_cast<Signal::Kind>(message.kind()),
-                  .window_s = message.window_s(),
-                  .absolute = message.absolute(),
-                  .declared_range = range_of(message.range()),
-                  .range = range_of(plan.ranges(static_cast<int>(result.signals.size())))};
-    for (const std::string& name : message.sources())
-      signal.sources.push_back(index_in(plan.sources(), name, "model or region"));
-    if (signal.sources.size() < (signal.kind == Signal::Kind::correlation ? 2U : 1U) ||
-        !v1::Signal::Kind_IsValid(message.kind()))
-      throw Error("the signal {:?} is not whole.", signal.name);
-    signal.label = label_of(message, *result.sources[signal.sources[0]].model);
-    result.signals.push_back(std::move(signal));
-  }
-  return result;
+Source source_of(const v1::Study& study, const std::string& name, const ModelFile& file) {
+  if (file.model) return {name, DecoderSource{file.model, /*has_schedule=*/study.has_feedback()}};
+  return {name,
+          RegionSource{file.space, {.uses_blocks = true, .memory_s = settings_of(study).memory_s}}};
 }
 
-v1::JournalRecord to_record(std::uint32_t number, const StudyResult& result, const RunPlan& plan) {
-  v1::JournalRecord record;
-  v1::VolumeUpdate& update = *record.mutable_update();
-  update.set_volume(number);
-  *update.mutable_feedback() = feedback_message(result, plan);
-  v1::Measurement& measurement = *update.mutable_measurement();
-  measurement = to_message(result.reading.measurement, classes_of(plan));
-  measurement.set_condition(result.condition->name);
-  measurement.set_is_rest(result.reading.is_rest);
-  measurement.set_high_motion(result.reading.is_high_motion);
-  add_values(result.reading.signals, plan.signals, *measurement.mutable_signals());
-  add_values(result.reading.region_means, plan.sources, *measurement.mutable_regions());
-  if (result.quality) *measurement.mutable_quality() = quality_message(*result.quality);
-  if (const auto& arms = result.feedback.arms) {
-    v1::ArmValues& values = *record.mutable_arm_values();
-    if (arms->real) values.set_real(*arms->real);
-    if (arms->control) values.set_control(*arms->control);
-    values.set_yoked(arms->yoked);
+Plan empty_plan(const v1::Study& study, const v1::Protocol& protocol) {
+  return {.has_schedule = true,
+          .schedule = schedule_of(study, protocol),
+          .dummy_volumes = study.dummy_volumes(),
+          .settings = settings_of(study)};
+}
+
+Plan from_message(const v1::Study& study, const v1::RunPlan& plan, const ModelFiles& models) {
+  Plan result = empty_plan(study, protocol_of(study, plan.identity()));
+  if (!has_signals(plan.identity().kind())) return result;
+  result.gives_feedback = plan.identity().kind() == v1::Protocol::KIND_FEEDBACK;
+  if (plan.ranges_size() != study.signals_size() || !v1::Arm::Kind_IsValid(plan.arm().kind()) ||
+      (plan.arm().kind() == v1::Arm::KIND_YOKED && result.gives_feedback &&
+       plan.yoked_values().empty())) {
+    throw Error("the run's plan is not whole.");
   }
-  return record;
+  result.arm = static_cast<Arm>(plan.arm().kind());
+  result.yoked_values.assign(plan.yoked_values().begin(), plan.yoked_values().end());
+  for (int i = 0; i < plan.sources_size(); ++i) {
+    if (models[i]->space->mask.empty()) throw Error("the run's plan is not whole.");
+    result.sources.push_back(source_of(study, plan.sources(i).name(), *models[i]));
+  }
+  for (int i = 0; i < study.signals_size(); ++i) {
+    const v1::Signal& signal = study.signals(i);
+    result.signals.push_back({signal.name(), rule_of(signal, plan, models),
+                              range_of(signal.range()), range_of(plan.ranges(i))});
+  }
+  return result;
 }
 
 }  // namespace boldloop

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "pipeline/feedback/connectivity.hpp"
+#include "signal/correlation_signal.hpp"
 #include "store/class_names.hpp"
 #include "store/classifier_names.hpp"
 #include "store/study/names.hpp"
@@ -72,7 +72,7 @@ void read_correlation(const TomlNode& table, const v1::Study& study, v1::Signal&
   if (signal.sources_size() != 2) table["regions"].fail("name two regions, as [\"a\", \"b\"].");
   signal.set_window_s(table["window_s"].number(1, 600, 30));
   signal.set_absolute(table["absolute"].flag(false));
-  if (Connectivity::length(signal.window_s(), study.repetition_time_s()) < kShortestWindow) {
+  if (CorrelationSignal::length(signal.window_s(), study.repetition_time_s()) < kShortestWindow) {
     table["window_s"].fail("a correlation needs {} volumes, which is {:g} s.", kShortestWindow,
                            kShortestWindow * study.repetition_time_s());
   }

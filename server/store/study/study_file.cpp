@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "pipeline/settling_window.hpp"
+#include "feedback/plan.hpp"
 #include "scanner/volume_source.hpp"
 #include "store/class_names.hpp"
 #include "store/study/names.hpp"
@@ -40,12 +40,17 @@ void read_feedback(const TomlNode& table, v1::FeedbackSettings& settings) {
     const TomlNode node = table[key];
     return node.number(0, high, 0) == 0 ? 0 : node.number(low, high);
   };
+  const FeedbackSettings usual;
   settings.set_intermittent(table["mode"].choice({"continuous", "intermittent"}, 0) == 1);
-  settings.set_delay_s(table["delay_s"].number(0, 10, 4));
-  settings.set_baseline_s(table["baseline_s"].number(1, 600, 8));
-  settings.set_memory_s(table["memory_s"].number(20, 1e5, 120));
-  settings.set_motion_limit_mm(
-      table["motion_limit_mm"].number(0.05, SettlingWindow::kStillMm, 0.5));
+  settings.set_delay_s(table["delay_s"].number(0, 10, usual.delay_s));
+  settings.set_baseline_s(table["baseline_s"].number(1, 600, usual.baseline_s));
+  settings.set_memory_s(table["memory_s"].number(20, 1e5, usual.memory_s));
+  // A limit that is given holds for every head.
+  const auto limit_mm = [&](double fallback) {
+    return table["motion_limit_mm"].number(0.05, SettlingWindow::kStillMm, fallback);
+  };
+  settings.set_motion_limit_mm(limit_mm(usual.motion_rule.still_limit_mm));
+  settings.set_restless_limit_mm(limit_mm(usual.motion_rule.restless_limit_mm));
   settings.set_adapt_s(off_or("adapt_s", 10, 1e5));
   settings.set_smoothing_s(off_or("smoothing_s", 0.1, 60));
   settings.set_spike_sd(off_or("spike_sd", 2, 100));
@@ -136,30 +141,6 @@ void read_arms(const TomlNode& file, v1::Study& study) {
   if (study.block_size() % total != 0)
     allocation["block_size"].fail("it must be a multiple of {}, the sum of the arms' ratios.",
                                   total);
-}
-
-std::vector<Output> read_outputs(const TomlNode& tables) {
-  constexpr double kFarthest = 1e9;
-  const std::vector<std::string> kinds{"3dsvm", "afni", "opennft", "pyopennft", "pyneal"};
-  const std::array ports{5000, 53214, 1234, 1234, 5556};
-  std::vector<Output> outputs;
-  for (const TomlNode& table : tables.expect(kinds).entries()) {
-    table.expect({"address", "missing", "range"});
-    const std::size_t kind = find_name(kinds, table.name()).value_or(0);
-    const std::string address = table["address"].text(fmt::format("127.0.0.1:{}", ports[kind]));
-    Output output{
-        .kind = static_cast<Output::Kind>(kind),
-        .name = kinds[kind],
-        .address = about(table["address"].place(), [&] { return Address::parse(address); })};
-    output.missing = table["missing"].number(0, 1, output.kind == Output::Kind::svm ? 0.5 : 0);
-    if (const std::vector<TomlNode> ends = table["range"].items(); ends.size() == 2) {
-      output.range = {ends[0].number(-kFarthest, kFarthest), ends[1].number(-kFarthest, kFarthest)};
-    } else if (table["range"]) {
-      table["range"].fail("give two numbers, as [0, 100].");
-    }
-    outputs.push_back(std::move(output));
-  }
-  return outputs;
 }
 
 }  // namespace

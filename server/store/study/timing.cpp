@@ -16,7 +16,7 @@ using Role = Condition::Role;
 constexpr double kWarmUpS = 4;
 /// From the end of a volume until its file has come.
 constexpr double kExportS = 1;
-/// Beyond this, a baseline's line is a poor guide to drift.
+/// Beyond this, a baseline is a poor guide to drift.
 constexpr double kLongestWithoutRestS = 180;
 
 class TimingCheck {
@@ -24,6 +24,7 @@ class TimingCheck {
   TimingCheck(const v1::Study& study, const v1::Protocol& protocol)
       : study_(&study),
         schedule_(schedule_of(study, protocol)),
+        times_(schedule_.block_times(0, study.feedback().delay_s())),
         tr_s_(study.repetition_time_s()),
         length_s_((static_cast<double>(protocol.volumes()) - study.dummy_volumes()) * tr_s_),
         sends_late_(protocol.kind() == v1::Protocol::KIND_FEEDBACK &&
@@ -53,11 +54,11 @@ class TimingCheck {
   void learn_until(double end_s) {
     for (; next_volume_ * tr_s_ < volume_from(end_s) - tr_s_ / 2; ++next_volume_) {
       const double time_s = next_volume_ * tr_s_;
-      const bool teaches =
-          schedule_.is_rest(time_s) && time_s + study_->dummy_volumes() * tr_s_ >= kWarmUpS;
-      if (teaches) last_rest_s_ = time_s;
-      rest_s_ += teaches ? tr_s_ : 0;
-      stretch_s_ = teaches ? stretch_s_ + tr_s_ : 0;
+      if (time_s + study_->dummy_volumes() * tr_s_ < kWarmUpS) continue;
+      const bool is_rest = times_.is_rest(time_s);
+      if (is_rest) last_rest_s_ = time_s;
+      if (times_.shows_baseline(time_s)) rest_s_ += tr_s_;
+      stretch_s_ = is_rest ? stretch_s_ + tr_s_ : 0;
       longest_stretch_s_ = std::max(longest_stretch_s_, stretch_s_);
     }
   }
@@ -91,7 +92,7 @@ class TimingCheck {
       faults_.push_back(
           {fmt::format("by {:g} s the baseline has seen no rest for {:g} s, so drift may pass for "
                        "success. Rest counts from {:g} s after a regulation.",
-                       end_s, end_s - last_rest_s_, Schedule::kResponseS),
+                       end_s, end_s - last_rest_s_, BlockTimes::kResponseS),
            block, true});
     }
     if (!sends_late_) return;
@@ -117,6 +118,7 @@ class TimingCheck {
 
   const v1::Study* study_;
   Schedule schedule_;
+  BlockTimes times_;
   double tr_s_;
   double length_s_;
   bool sends_late_;

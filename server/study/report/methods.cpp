@@ -15,24 +15,67 @@ std::string either(const std::set<std::string>& all, const char* separator = " o
   return fmt::to_string(fmt::join(all, separator));
 }
 
+std::string motion_limit_text(const v1::FeedbackSettings& settings) {
+  const std::string limit = fmt::format("{:g} mm", settings.motion_limit_mm());
+  if (settings.restless_limit_mm() <= settings.motion_limit_mm()) return limit;
+  return fmt::format("{} (or, up to {:g} mm, {:g} times the run's mean so far)", limit,
+                     settings.restless_limit_mm(), MotionRule::kTimesUsual);
+}
+
+/// Of a run that version 0.3.0 computed.
+std::string rest_line_sentence(const v1::FeedbackSettings& settings) {
+  return fmt::format(
+      "The baseline was a straight line through rest volumes alone, from {:g} s after regulation, "
+      "with a memory of {:g} s; feedback was withheld until it had {:g} s of rest.",
+      BlockTimes::kResponseS, settings.memory_s(), settings.baseline_s());
+}
+
+std::string baseline_sentence(const ModelFile& file, const v1::FeedbackSettings& settings) {
+  const Recipe recipe = file.model ? file.model->decoder_for(/*has_schedule=*/true).recipe
+                                   : Recipe{true, settings.memory_s()};
+  if (!recipe.uses_blocks) {
+    return fmt::format("A decoder's baseline was the mean of the run's earlier volumes{}.",
+                       std::isinf(recipe.memory_s)
+                           ? ""
+                           : fmt::format(", with a time constant of {:g} s", recipe.memory_s));
+  }
+  return fmt::format(
+      "A {}'s baseline was a Kalman filter of its level and slope (memory {:g} s), in which each "
+      "block had a haemodynamic response of its own size; feedback was withheld until it had {:g} "
+      "s of rest.",
+      file.model ? "decoder" : "region", recipe.memory_s, settings.baseline_s());
+}
+
 /// What the models that the runs used say about themselves.
 struct ModelFacts {
   std::set<std::string> classifiers;
   std::set<std::string> smoothing_mm;
   bool has_filter = false;
+  bool has_graded_signal = false;
   bool has_template = false;
+  /// A sentence for each baseline that the runs had.
+  std::set<std::string> baselines;
 
   explicit ModelFacts(const ReportData& data) {
-    std::set<std::string> seen;
+    std::set<std::pair<std::string, bool>> seen;
     for (const auto& [session, run] : data.counted_runs()) {
+      if (!has_signals(run->plan.identity().kind())) continue;
+      const v1::FeedbackSettings& settings = session->opened().settings().feedback();
+      const bool had_rest_line = run->plan.software_version().empty();
       for (const v1::SourceStatus& source : run->plan.sources()) {
-        if (!seen.insert(source.hash()).second) continue;
-        const ModelFile file = read_model(model_path(session->folder(), source.hash()));
-        has_template = has_template || file.model->space->group;
-        if (source.is_region()) continue;
-        classifiers.insert(file.provenance.classifier());
-        smoothing_mm.insert(fmt::format("{:g}", file.model->smoothing_fwhm_mm));
-        has_filter = has_filter || file.model->persistence_s > 0;
+        if (!seen.emplace(source.hash(), had_rest_line).second) continue;
+        const ModelFile file = read_model_file(model_path(session->folder(), source.hash()));
+        has_template = has_template || file.space->group;
+        baselines.insert(had_rest_line ? rest_line_sentence(settings)
+                                       : baseline_sentence(file, settings));
+        if (!file.model) continue;
+        const Decoder& decoder = file.model->decoder_for(/*has_schedule=*/true);
+        classifiers.insert(!file.provenance.scheduled_classifier().empty()
+                               ? file.provenance.scheduled_classifier()
+                               : file.provenance.classifier());
+        smoothing_mm.insert(fmt::format("{:g}", decoder.smoothing_fwhm_mm));
+        has_filter = has_filter || decoder.persistence_s > 0;
+        has_graded_signal = has_graded_signal || decoder.feedback_gain;
       }
     }
   }
@@ -71,7 +114,7 @@ std::string acquisition_sentence(const ReportData& data) {
                      either(scans, "; or "), either(versions, " and "));
 }
 
-std::string feedback_sentences(const v1::Study& study) {
+std::string feedback_sentences(const v1::Study& study, const ModelFacts& models) {
   const v1::FeedbackSettings& settings = study.feedback();
   std::string text;
   for (const v1::Condition& condition : study.conditions()) {
@@ -96,14 +139,16 @@ std::string feedback_sentences(const v1::Study& study) {
   if (settings.smoothing_s() > 0)
     text += fmt::format("It was smoothed exponentially (time constant {:g} s). ",
                         settings.smoothing_s());
+  if (models.has_graded_signal) {
+    text +=
+        "A decoder's values were scaled down, where needed, so that the median held-out training "
+        "volume had a probability of 0.8 for its own class. ";
+  }
+  if (!models.baselines.empty()) text += either(models.baselines, " ") + ' ';
   return text + fmt::format(
-                    "The baseline was a straight line through rest volumes alone, from {:g} s "
-                    "after regulation, with a memory of {:g} s; feedback was withheld until it had "
-                    "{:g} s of rest. "
-                    "Volumes with a framewise displacement above {:g} mm entered neither baseline "
-                    "nor feedback. ",
-                    Schedule::kResponseS, settings.memory_s(), settings.baseline_s(),
-                    settings.motion_limit_mm());
+                    "Volumes with a framewise displacement above {} entered neither baseline nor "
+                    "feedback. ",
+                    motion_limit_text(settings));
 }
 
 std::string arm_sentences(const v1::Study& study) {
@@ -183,8 +228,8 @@ std::string methods_paragraph(const ReportData& data) {
                         either(models.classifiers), either(models.smoothing_mm));
   if (study.dummy_volumes() > 0)
     text += fmt::format("Schedules began after {} dummy volumes. ", study.dummy_volumes());
-  text +=
-      schedule_text(data) + feedback_sentences(study) + arm_sentences(study) + donor_sentence(data);
+  text += schedule_text(data) + feedback_sentences(study, models) + arm_sentences(study) +
+          donor_sentence(data);
   const auto differs = [&](const SessionRecord& session) {
     return session.opened().settings().SerializeAsString() != study.SerializeAsString();
   };
@@ -221,14 +266,14 @@ Json denoising_section(const ReportData& data) {
   const std::vector<std::pair<const char*, std::string>> steps{
       {"Slice timing correction", none},
       {"Motion correction",
-       fmt::format("Rigid, for each volume. Those displaced by more than {:g} mm were censored.",
-                   settings.motion_limit_mm())},
+       fmt::format("Rigid, for each volume. Those displaced by more than {} were censored.",
+                   motion_limit_text(settings))},
       {"Spatial smoothing", models.classifiers.empty()
                                 ? none
                                 : fmt::format("For decoders, {} mm FWHM. Not for regions.",
                                               either(models.smoothing_mm))},
       {"Drift removal",
-       fmt::format("A straight line through rest, with a memory of {:g} s.{}", settings.memory_s(),
+       fmt::format("{}{}", models.baselines.empty() ? none : either(models.baselines, " "),
                    models.classifiers.empty()
                        ? ""
                        : " For decoders, each volume was divided by its global gain.")},

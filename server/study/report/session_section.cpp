@@ -65,16 +65,17 @@ std::vector<std::string> plots_of(const SessionRecord& session, const RunRecord&
     plots.push_back(draw(plot));
   }
   Plot motion = plot_on_protocol(study, run, "displacement (mm)");
-  const double limit_mm = motion_limit_mm(study);
+  const double limit_mm = settings_of(study).motion_rule.still_limit_mm;
   motion.y_includes = {0};
-  motion.lines = {line_of(run, "framewise displacement", "#555",
-                          [](const Update& update) {
-                            const v1::Motion& moved = update.measurement().motion();
-                            return moved.has_framewise_displacement_mm()
-                                       ? std::optional(moved.framewise_displacement_mm())
-                                       : std::nullopt;
-                          }),
-                  line_of(run, "limit", "#b3261e", [&](const Update&) { return limit_mm; })};
+  motion.lines = {
+      line_of(run, "framewise displacement", "#555",
+              [](const Update& update) {
+                const v1::Motion& moved = update.measurement().motion();
+                return moved.has_framewise_displacement_mm()
+                           ? std::optional(moved.framewise_displacement_mm())
+                           : std::nullopt;
+              }),
+      line_of(run, "limit for a still head", "#b3261e", [&](const Update&) { return limit_mm; })};
   plots.push_back(draw(motion));
   return plots;
 }
@@ -109,7 +110,8 @@ std::vector<std::string> notes_on(const RunRecord& run) {
                     fmt::format(", {}.", source.origin()) +
                     (source.override_reason().empty()
                          ? ""
-                         : " Not above chance, and used regardless: " + source.override_reason()));
+                         : " Not above chance, and used regardless: " + source.override_reason()) +
+                    (source.advice().empty() ? "" : " " + source.advice()));
   return notes;
 }
 
@@ -159,16 +161,16 @@ void add_pictures(const SessionRecord& session, const RunRecord& run,
                   const v1::Alignment& alignment, const std::string& hash, Json& pictures) {
   const std::optional<Image> scan = reference_of(session, alignment);
   if (!scan) return;
-  const auto model = read_model(model_path(session.folder(), hash)).model;
-  std::shared_ptr<const Adaptation> adaptation = model->space->adaptation;
+  const ModelFile file = read_model_file(model_path(session.folder(), hash));
+  std::shared_ptr<const Adaptation> adaptation = file.space->adaptation;
   if (const auto made = run.adaptations.find(alignment.source()); made != run.adaptations.end()) {
     adaptation =
-        std::make_shared<Adaptation>(from_message(made->second, model->space->reference.grid));
+        std::make_shared<Adaptation>(from_message(made->second, file.space->reference.grid));
   }
   const Warp to_scan = warp_of(alignment, adaptation.get());
   const std::string name =
       alignment.source().empty() ? "the model" : fmt::format("'{}'", alignment.source());
-  const std::string outline = png_data_url(outline_picture(*model->space, *scan, to_scan));
+  const std::string outline = png_data_url(outline_picture(*file.space, *scan, to_scan));
   if (std::ranges::none_of(pictures,
                            [&](const Json& earlier) { return earlier["url"] == outline; })) {
     pictures.push_back(
@@ -177,9 +179,10 @@ void add_pictures(const SessionRecord& session, const RunRecord& run,
                                  "head's outline. Similarity {:.2f}.",
                                  name, run.status.ordinal(), alignment.similarity())}});
   }
-  if (!run.plan.sources().empty() && !has_signals(run.plan.identity().kind())) return;
+  if (alignment.source() == kHeadCheckName) return;
+  const Source source = source_of(session.opened().settings(), alignment.source(), file);
   pictures.push_back(
-      {{"url", overlay_picture(*scan, weights_on(*model, scan->grid, to_scan))},
+      {{"url", overlay_picture(*scan, weights_on(source, scan->grid, to_scan))},
        {"caption",
         fmt::format("Where {} lies in run {}, with {:.0f}% in view. Left is on the left.", name,
                     run.status.ordinal(), 100 * alignment.retained_weight())}});
@@ -196,8 +199,9 @@ Json pictures_of(const SessionRecord& session) {
     }
     for (const v1::Alignment& alignment : run.status.alignments()) {
       const v1::SourceStatus* const source = find_named(run.plan.sources(), alignment.source());
-      if (source != nullptr && seen.insert(source->hash()).second)
-        add_pictures(session, run, alignment, source->hash(), pictures);
+      const std::string& hash = source != nullptr ? source->hash() : session.opened().head();
+      if (!hash.empty() && seen.insert(hash).second)
+        add_pictures(session, run, alignment, hash, pictures);
     }
   }
   return pictures;

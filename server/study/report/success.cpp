@@ -1,6 +1,6 @@
 #include "study/report/success.hpp"
 
-#include "pipeline/feedback/connectivity.hpp"
+#include "signal/correlation_signal.hpp"
 #include "store/study/names.hpp"
 #include "study/run_tables.hpp"
 
@@ -16,7 +16,7 @@ struct Stretch {
 };
 
 /// A correlation counts once its whole `window` is in the stretch; a shorter regulation keeps its
-/// last. Outside regulation, only what taught the baseline counts.
+/// last. Outside regulation, only settled rest counts.
 std::vector<Stretch> stretches_of(const v1::Study& study, const RunRecord& run,
                                   const std::string& signal, int window) {
   std::vector<Stretch> stretches;
@@ -48,11 +48,11 @@ Success measure_success(const v1::Study& study, const RunRecord& run, const std:
   const bool is_fed_back =
       std::ranges::count(study.conditions(), signal, &v1::Condition::signal) > 0;
   const v1::Signal* const settings = find_named(study.signals(), signal);
-  const std::vector<Stretch> stretches =
-      stretches_of(study, run, signal,
-                   settings != nullptr
-                       ? Connectivity::length(settings->window_s(), run.start.repetition_time_s())
-                       : 0);
+  const std::vector<Stretch> stretches = stretches_of(
+      study, run, signal,
+      settings != nullptr
+          ? CorrelationSignal::length(settings->window_s(), run.start.repetition_time_s())
+          : 0);
   const auto regulates = [](const Stretch& one) {
     return one.condition->role() == v1::Condition::ROLE_REGULATE;
   };

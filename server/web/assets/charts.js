@@ -69,6 +69,13 @@ const charts = {
   dvars: makeChart("dvars", { min: 0, suggestedMax: 2 }),
 };
 
+/** What the feedback is, if a model is served without a study. */
+function servedSignal({ model, run }) {
+  const [signal] = run.started.signals;
+  if (!model?.classes.length) return signal;
+  return `the probability of ${model.classes.includes(signal) ? signal : "the decoded class"}`;
+}
+
 /** The feedback chart's lines. While blinded, it can show only which volumes earned a value. */
 function feedbackLines(state, series, dots) {
   if (!state.givesFeedback && !state.run?.started.signals.length) return [];
@@ -95,9 +102,7 @@ function feedbackLines(state, series, dots) {
         )
       : { data: series((row) => row.value), borderColor: FEEDBACK, borderWidth: 2.5 };
     lines.push({
-      label: state.study
-        ? "as sent"
-        : "as sent: the probability of the target, or else of the decoded class",
+      label: state.study ? "as sent" : `as sent: ${servedSignal(state)}`,
       ...sent,
     });
   }

@@ -13,7 +13,7 @@ const state = new State();
 
 function drawHeader() {
   const { sessions, current } = state;
-  byId("study").textContent = state.study?.name ?? "boldloop";
+  byId("study").textContent = state.study?.name ?? state.model?.name ?? "boldloop";
   byId("sessions").hidden = sessions.length === 0;
   fill(byId("sessions"), [state.session, sessions.map(sessionName)], () => [
     ...(current ? [] : [element("option", { value: "" }, "Other open sessions")]),

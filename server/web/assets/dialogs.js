@@ -50,8 +50,9 @@ function finding(tone, headline, detail) {
 function scores(status) {
   if (status.is_region) return [];
   const { validation_accuracy: accuracy, p_value: p, motion_accuracy: motion, chance } = status;
+  const where = status.scored_on.length ? "On the localiser" : "Held out";
   const basis =
-    p === undefined ? "Optimistic, as it chose the settings." : `Held out; p = ${fixed(p, 4)}.`;
+    p === undefined ? "Optimistic, as it chose the settings." : `${where}; p = ${fixed(p, 4)}.`;
   const tone = status.is_above_chance ? "good" : "bad";
   const score = chance ? `${percent(accuracy)} correct` : `r = ${fixed(accuracy, 2)}`;
   const verdict = `${status.is_above_chance ? "Above" : "Not above"} chance${chance ? ` (${percent(chance)})` : ""}. ${basis}`;
@@ -81,7 +82,7 @@ function placement(alignment) {
     return finding(
       "warn",
       "Not aligned yet",
-      "Nothing has been scanned today, so this is its own reference. It is aligned in the run's first seconds.",
+      "No scan of today counts yet, so this is its own reference. It is aligned in the run's first seconds.",
     );
   if (alignment.refusal) return finding("bad", "Does not fit", sentence(alignment.refusal.reason));
   return finding(
@@ -103,6 +104,7 @@ export function askGoAhead(sources) {
         element("p", { className: "quiet" }, sentence(status.origin)),
         placement(alignment),
         ...scores(status),
+        status.advice && finding("warn", "Worth training again", status.advice),
       ),
       element(
         "div",

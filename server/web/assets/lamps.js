@@ -83,7 +83,10 @@ function figures(state) {
     .sort((a, b) => a - b);
   const at = (share) => fixed(latencies[Math.round(share * (latencies.length - 1))], 1);
   const decimals = state.current?.blinded ? 1 : 2;
+  const classes = state.run?.started.classes ?? state.model?.classes ?? [];
+  const decoded = [[`Decoded, of ${classes.join(", ")}`, state.rows.at(-1)?.label || "–"]];
   return [
+    ...(classes.length ? decoded : []),
     ["tSNR", fixed(quality.tsnr, 0)],
     ["Global signal", fixed(quality.global_signal, 0)],
     ["Signal's r with motion", fixed(quality.motion_correlation, decimals)],

@@ -4,6 +4,8 @@ export class State {
   isConnected = false;
   /** The study's settings, or null if the daemon has none. */
   study = null;
+  /** The name and classes of the model that is served without a study, or null. */
+  model = null;
   sessions = [];
   session = "";
   /** The shown session's latest run: its RunStarted and markers, and a row for each volume. */

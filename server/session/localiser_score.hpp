@@ -1,0 +1,15 @@
+#pragma once
+
+#include "session/session.hpp"
+
+namespace boldloop {
+
+/// Scores the participant's model on this visit's localiser runs, as the study would serve it. It
+/// does nothing for a region, for a model that was trained in this visit or has that score already,
+/// or without a localiser. A model that cannot be scored keeps the score it had.
+void score_on_localisers(Session& session, const v1::Source& source);
+
+/// The same for each model that a signal reads.
+void score_on_localisers(Session& session);
+
+}  // namespace boldloop
