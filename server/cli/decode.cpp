@@ -26,8 +26,8 @@ struct Arguments {
 std::string decode_run(const RecordedRun& run, const v1::RunStarted& started, Engine& engine,
                        Commentary& commentary) {
   std::string failure =
-      "no volume got a value; the run is blank, too short or never steady. Check that it is a "
-      "whole BOLD run.";
+      "no volume got a value; the run is blank, too short, never steady, or without rest for a "
+      "baseline. Check that it is a whole BOLD run.";
   std::uint32_t next = 0;
   const auto print = [&](const v1::Volume* volume) {
     const Step step = engine.process(next, volume);
@@ -82,11 +82,13 @@ void run(const Arguments& arguments) {
     const PreparedRun prepared =
         pilot ? pilot->next_run(engine.ranges()) : PreparedRun{.models = {files.served}};
     engine.prepare(prepared);
-    for (const v1::Block& marker : pilot ? pilot->markers(i) : std::vector<v1::Block>()) {
-      v1::JournalRecord record;
-      *record.mutable_marker() = marker;
-      about(runs[i].path.string(), [&] { engine.apply(record); });
-    }
+    about(runs[i].path.string(), [&] {
+      for (const v1::Block& marker : pilot ? pilot->markers(i) : std::vector<v1::Block>()) {
+        v1::JournalRecord record;
+        *record.mutable_marker() = marker;
+        engine.apply(record);
+      }
+    });
     v1::RunStarted started = announce(opened, prepared);
     started.set_ordinal(i + 1);
     if (i == 0) fmt::print("{}\n", table_header(started));

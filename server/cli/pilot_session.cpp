@@ -86,7 +86,7 @@ PilotSession::PilotSession(const PilotOptions& options, const std::vector<Record
     const auto file = std::make_shared<ModelFile>(
         read_source(*source, files_of(file_, *source, options, runs.front().path)));
     check_source(study(), *source, *file);
-    if (const std::string advice = retraining_advice(study(), *file); !advice.empty())
+    if (const std::string advice = advice_on(study(), *file); !advice.empty())
       log::warning("'{}': {}", source->name(), advice);
     run_.plan.add_sources()->set_name(source->name());
     run_.models.push_back(file);
@@ -114,14 +114,22 @@ std::vector<v1::Block> PilotSession::markers(std::size_t run) const {
   std::erase_if(events, [](const Event& event) {
     return !event.label || !event.onset_s || !(event.duration_s > 0);
   });
+  if (events.empty())
+    throw Error(
+        "no event has an onset, a duration and a condition, so all of the run would be rest.");
   std::ranges::stable_sort(events, {}, &Event::onset_s);
   for (const Event& event : events) {
     const double onset_s =
         event.onset_s.value_or(0) - study().dummy_volumes() * study().repetition_time_s();
+    const double end_s = onset_s + event.duration_s.value_or(0);
+    if (!markers.empty() && markers.back().onset_s() > end_s) {
+      throw Error("the event at {:g} s lies within another, but blocks cannot overlap. Remove one.",
+                  event.onset_s.value_or(0));
+    }
     // The rest after a block is marked only if there is a gap.
     if (!markers.empty() && markers.back().onset_s() >= onset_s) markers.pop_back();
     mark(event.label.value_or(""), onset_s);
-    mark("rest", onset_s + event.duration_s.value_or(0));
+    mark("rest", end_s);
   }
   return markers;
 }

@@ -51,7 +51,9 @@ void stream(const RecordedRun& run, double speed, const Arguments& arguments) {
       throw Error("decoded, but not recorded, so keep this file: {}", last.journal_failure());
     }
     if (last.decided_volumes() == 0) {
-      throw Error("no volume got a value; the run is blank, too short or never steady.");
+      throw Error(
+          "no volume got a value; the run is blank, too short, never steady, or without rest for a "
+          "baseline.");
     }
   });
 }

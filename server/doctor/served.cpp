@@ -42,7 +42,7 @@ Finding examine_source(Examination& exam, const StudyFile& study, const Roster& 
   }
   check_source(study.settings, source, *file);
   exam.sources.push_back(source_of(study.settings, source.name(), *file));
-  if (const std::string advice = retraining_advice(study.settings, *file); !advice.empty())
+  if (const std::string advice = advice_on(study.settings, *file); !advice.empty())
     return warning("{}. {}", summary_of(*file), advice);
   return ok("{}", summary_of(*file));
 }

@@ -28,7 +28,7 @@ struct FeedbackSettings {
   bool intermittent = false;
   double delay_s = BlockTimes::kUsualDelayS;
   double baseline_s = 8;
-  double memory_s = kUsualMemoryS;
+  double memory_s = kRegionMemoryS;
   MotionRule motion_rule{.still_limit_mm = 0.5};
   double adapt_s = 0;
   double smoothing_s = 0;

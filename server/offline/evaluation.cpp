@@ -39,6 +39,7 @@ class Contest {
     TrainingSet set = sampled.set(split, data_->labels);
     if (training_->base) continue_from(*training_->base, set);
     const ModelTuning chosen = tune_model(set, results_.front().name, training_->fixed);
+    if (!chosen.scheduled) log::warning("{}", without_study_fit(set));
     FoldModels models(*data_, split, *training_, set, chosen, options_->template_file);
     for (ClassifierResult& result : results_) {
       const FoldModels::Prepared prepared = models.prepare(result.strategy);
@@ -78,6 +79,8 @@ class Contest {
         Model model = blank_model(set);
         model.unscheduled = fit_decoder(sampled.set(split, shuffled_labels(*data_, first + i + 1)),
                                         smoothed, chosen);
+        // They are decoded together, where a spike of one would cost all of them the volume.
+        model.unscheduled.map_spreads.resize(0);
         models[i] = std::make_shared<Model>(std::move(model));
       });
       const HeldOutSession session =

@@ -42,8 +42,9 @@ HeldOutSession decode_held_out(const LabelledRuns& data, const Split& split,
       }
       if (reading.rulings.empty()) continue;
       if (session.alignment_s == 0) session.alignment_s = seconds_since(start);
-      if (reading.refusal)
-        log::warning("{}: refused, which counts as wrong: {}", run.name, reading.refusal->reason);
+      if (!reading.refusal) continue;
+      session.refusal = reading.refusal->reason;
+      log::warning("{}: refused, which counts as wrong: {}", run.name, reading.refusal->reason);
     }
   }
   return session;

@@ -30,6 +30,8 @@ struct HeldOutSession {
   std::vector<Measurements> measurements;
   /// Spent on the volume that first aligned.
   double alignment_s = 0;
+  /// The reason for the last refusal, if there was one.
+  std::string refusal;
 };
 
 /// Streams a split's runs as one session, whose plans have these models as their sources.

@@ -81,7 +81,7 @@ TrainedModel import_model(const ImportOptions& options) {
                                 .classes = options.classes,
                                 .unscheduled = decoder}};
   // The weights were fitted under neither of our baselines, so a study gives them its usual one.
-  decoder.recipe = {.uses_blocks = true, .memory_s = kUsualMemoryS};
+  decoder.recipe = {.uses_blocks = true, .memory_s = kDecoderMemoryS};
   result.model.scheduled = std::move(decoder);
   result.provenance.set_classifier("imported");
   return result;

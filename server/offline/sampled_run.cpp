@@ -34,6 +34,7 @@ SampledRun sample_run(const RecordedRun& run, const std::shared_ptr<const ModelS
                              .stretch = sample.stretch,
                              .decided = reading.has_values && sample.number == volume->number,
                              .displacement = sample.displacement,
+                             .motion = sample.motion,
                              .place = place});
     }
     if (const auto step_mm = reading.tracking.framewise_displacement_mm)

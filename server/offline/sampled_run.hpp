@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "imaging/motion.hpp"
 #include "signal/model.hpp"
 #include "signal/motion_rule.hpp"
 #include "store/recorded_run.hpp"
@@ -20,6 +21,7 @@ struct SampledRun {
     /// Whether a session would give this volume a value. Only these are trained on.
     bool decided = false;
     Displacement displacement;
+    HeadMotion motion;
     /// Its place in `values`.
     int place = 0;
   };

@@ -150,8 +150,11 @@ void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& 
   provenance.set_scheduled_options(both.scheduled ? both.scheduled->settings.as_options() : "");
   provenance.set_scheduled_validation_accuracy(both.scheduled ? both.scheduled->score.accuracy : 0);
   warn_if_weak(data, chosen);
-  if (both.scheduled) return;
-  log::warning(
+  if (!both.scheduled) log::warning("{}", without_study_fit(set));
+}
+
+std::string without_study_fit(const TrainingSet& set) {
+  return fmt::format(
       "the model has no fit for runs with a schedule, so a study will serve it against a running "
       "mean, under which a lasting response fades. {}",
       set.base && !set.base->scheduled ? "Its base model has none; train that again."

@@ -40,6 +40,9 @@ ModelTuning tune_model(const TrainingSet& set, const std::string& classifier, Fi
 /// A model of the set's classes, or of its target, that has no fit yet.
 Model blank_model(const TrainingSet& set);
 
+/// The warning for a set that gives no fit for runs with a schedule.
+std::string without_study_fit(const TrainingSet& set);
+
 /// Adds to a provenance what was trained on and how, and warns if the result is weak. `runs` are
 /// those of the data that the set holds.
 void describe(const LabelledRuns& data, const Indices& runs, const TrainingSet& set,

@@ -45,12 +45,13 @@ TrainingSet TrainingSet::in_study() const {
     std::erase_if(run.rows, [&](const SampledRun::Row& row) {
       return !run.motion_rule || run.motion_rule->rejects(row.displacement);
     });
-    // When the baseline is ready depends on neither its memory nor the values.
-    Baseline<float> baseline({.uses_blocks = true}, run.timing);
+    // When the baseline is ready does not depend on the values, and hardly on its memory.
+    Baseline<float> baseline({.uses_blocks = true, .memory_s = kDecoderMemoryS}, run.timing);
     Eigen::ArrayXf no_values;
     for (std::size_t i = 0; i < run.rows.size(); ++i) {
       if (starts_stretch(run.rows, i)) baseline.restart();
-      if (!baseline.remove_from(no_values, run.rows[i].time_s)) run.rows[i].decided = false;
+      if (!baseline.remove_from(no_values, run.rows[i].time_s, run.rows[i].motion))
+        run.rows[i].decided = false;
     }
   }
   return set;
@@ -127,7 +128,7 @@ void Features::for_each_row(const Voxels& voxels, Visit visit) const {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       if (starts_stretch(rows, row)) baseline.restart();
       values = (*smoothed_)[i].row(rows[row].place)(voxels);
-      if (!set_->drift_free) baseline.remove_from(values, rows[row].time_s);
+      if (!set_->drift_free) baseline.remove_from(values, rows[row].time_s, rows[row].motion);
       if (rows[row].decided) visit(label_of(rows[row], set_->runs[i]), values);
     }
   }

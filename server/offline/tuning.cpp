@@ -41,14 +41,11 @@ std::size_t steadiest(const std::vector<Score>& scores, const std::vector<std::s
 /// The usual one comes first, since each later one has to be clearly better.
 std::vector<Recipe> recipes_to_try(const TrainingSet& set, const FixedSettings& fixed) {
   if (set.base) return {set.base_decoder().recipe};
-  // One or two runs do not show how much other runs will drift.
-  std::vector usual_memories_s{kUsualMemoryS};
-  if (set.runs.size() > 2) usual_memories_s.push_back(3 * kUsualMemoryS);
   std::vector<Recipe> recipes;
   // A short running mean erases any state that lasts or repeats, and a long memory between
   // blocks lets drift through. Training runs may show neither.
   for (const double memory_s : set.is_scheduled
-                                   ? choices(fixed.memory_s, usual_memories_s)
+                                   ? choices(fixed.memory_s, {kDecoderMemoryS, kRegionMemoryS})
                                    : choices(fixed.drift_s, {HUGE_VAL, 120.0, 60.0, 30.0}))
     recipes.push_back({set.is_scheduled, memory_s});
   return recipes;

@@ -67,10 +67,17 @@ v1::RunStatus plan_run(Registry& registry, Session& session, const std::string& 
                        const std::string& override_reason) {
   const v1::Protocol* const known = find_named(session.opened().settings().protocols(), protocol);
   const bool reads_sources = known != nullptr && has_signals(known->kind());
-  if (reads_sources && !session.current_run()) score_on_localisers(session);
+  std::vector<std::string> notes;
+  if (reads_sources && !session.current_run()) {
+    for (const v1::Source* source : session.visit().needed_sources()) {
+      if (const std::string note = score_on_localisers(session, *source); !note.empty())
+        notes.push_back(fmt::format("'{}': {}", source->name(), note));
+    }
+  }
   v1::RunStatus run = registry.plan_run(session, protocol, override_reason)->status();
   if (!reads_sources) return run;
-  for (const std::string& advice : session.visit().advice()) {
+  std::ranges::move(session.visit().advice(), std::back_inserter(notes));
+  for (const std::string& advice : notes) {
     log::warning({.session = session.id()}, "{}", advice);
     run.add_advice(advice);
   }
@@ -214,8 +221,7 @@ v1::SourceStatus use_source(Registry& registry, const v1::UseSourceRequest& requ
   } else {
     sources.use_again(source, request.hash());
   }
-  score_on_localisers(*session, source);
-  return sources.status(source);
+  return status_after_scoring(*session, source);
 }
 
 v1::ExportSessionResponse export_session(Registry& registry,

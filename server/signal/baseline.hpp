@@ -27,8 +27,11 @@ class Baseline {
 
   /// Replaces `values` by their distance from the baseline so far, and then learns from them.
   /// Returns false while the baseline is not known well enough for that distance to be used.
-  bool remove_from(Values& values, double time_s) {
-    return std::visit([&](auto& filter) { return filter.remove_from(values, time_s); }, filter_);
+  bool remove_from(Values& values, double time_s, const HeadMotion& head = {}) {
+    if (auto* const filter = std::get_if<BlockBaseline<Scalar>>(&filter_))
+      return filter->remove_from(values, time_s, head);
+    std::get<RunningMean<Scalar>>(filter_).remove_from(values, time_s);
+    return true;
   }
 
  private:

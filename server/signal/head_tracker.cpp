@@ -158,7 +158,8 @@ Tracking HeadTracker::place(Reference& reference, const SettlingWindow::Entry& v
   const Frame frame{
       volume.number, time_of(volume.number),
       volume.image,  fit.motion,
-      fit.gain,      {tracking.framewise_displacement_mm.value_or(0), run_.usual_displacement_mm}};
+      fit.gain,      {tracking.framewise_displacement_mm.value_or(0), run_.usual_displacement_mm},
+      motion};
   if (tracking.framewise_displacement_mm) {
     // One jump must not make the run a restless one.
     const double step_mm = std::min(frame.displacement.mm, SettlingWindow::kStillMm);

@@ -20,6 +20,8 @@ struct Frame {
   /// The volume's intensity divided by the reference's.
   double gain = 1;
   Displacement displacement;
+  /// As in Tracking.
+  HeadMotion motion;
 };
 
 struct Tracking {

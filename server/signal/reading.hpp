@@ -22,6 +22,7 @@ struct Sample {
   std::uint32_t number = 0;
   double time_s = 0;
   Displacement displacement;
+  HeadMotion motion;
   /// Counts the baselines' restarts within the run.
   int stretch = 0;
   std::vector<SourceValue> sources;

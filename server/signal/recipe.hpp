@@ -4,8 +4,10 @@
 
 namespace boldloop {
 
-/// The memory of the baseline in runs with a schedule, unless a study or training chooses another.
-inline constexpr double kUsualMemoryS = 120;
+/// The usual memories of the baseline in runs with a schedule. A region's mean takes in all drift.
+/// A decoder's weights cancel most of it, so a decoder gains more from a steadier baseline.
+inline constexpr double kRegionMemoryS = 120;
+inline constexpr double kDecoderMemoryS = 360;
 
 /// How a source's projections are cleaned. A decoder records the one that it was fitted under.
 struct Recipe {

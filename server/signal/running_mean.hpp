@@ -18,8 +18,8 @@ class RunningMean {
 
   void restart() { weight_ = 0; }
 
-  /// As Baseline::remove_from.
-  bool remove_from(Values& values, double time_s) {
+  /// Replaces `values` by their distance from the mean so far, and then learns from them.
+  void remove_from(Values& values, double time_s) {
     if (weight_ == 0) {
       mean_ = values;
       last_time_s_ = time_s;
@@ -28,7 +28,6 @@ class RunningMean {
     last_time_s_ = time_s;
     values -= mean_;
     mean_ += values * static_cast<Scalar>(1 / weight_);
-    return true;
   }
 
  private:

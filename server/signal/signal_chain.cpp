@@ -79,13 +79,14 @@ Sample SignalChain::denoise(const Frame& frame, const std::vector<Eigen::ArrayXd
   const bool is_due = is_wanted && frame.time_s + BlockTimes::kMarginS >= timing_.times.start_s;
   const double step_s = last_due_s_ ? frame.time_s - *last_due_s_ : timing_.repetition_time_s;
   if (is_due) last_due_s_ = frame.time_s;
-  Sample sample{frame.number, frame.time_s, frame.displacement, stretch_};
+  Sample sample{frame.number, frame.time_s, frame.displacement, frame.motion, stretch_};
   sample.sources.reserve(channels_.size());
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     Channel& channel = channels_[i];
     Eigen::ArrayXd cleaned;
     if (channel.baseline) cleaned = projections[i];
-    const bool is_clean = channel.baseline && channel.baseline->remove_from(cleaned, frame.time_s);
+    const bool is_clean =
+        channel.baseline && channel.baseline->remove_from(cleaned, frame.time_s, frame.motion);
     sample.sources.push_back(
         channel.reader->interpret(projections[i], is_clean && is_due ? &cleaned : nullptr, step_s));
   }

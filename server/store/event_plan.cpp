@@ -12,10 +12,12 @@ namespace boldloop {
 Plan plan_from_events(const RecordedRun& run, std::vector<Event> events, double delay_s,
                       const std::string& rest) {
   Plan plan{.has_schedule = true, .settings = {}};
-  std::vector<std::string> rests{"rest", rest};
+  std::vector<std::string> rests{"rest", "baseline", "fixation", "fix",
+                                 "iti",  "isi",      "blank",    rest};
   if (const std::optional<v1::Study> study = study_that_recorded(run.path)) {
     plan.dummy_volumes = study->dummy_volumes();
     plan.settings = settings_of(*study);
+    rests = {rest};
     for (const v1::Condition& condition : study->conditions()) {
       if (condition.role() == v1::Condition::ROLE_REST) rests.push_back(condition.name());
     }
@@ -24,7 +26,7 @@ Plan plan_from_events(const RecordedRun& run, std::vector<Event> events, double 
 
   std::erase_if(events, [&](const Event& event) {
     const auto& name = event.trial_type ? event.trial_type : event.label;
-    return !event.onset_s || !(event.duration_s > 0) || (name && find_name(rests, *name));
+    return !event.onset_s || !(event.duration_s > 0) || !name || find_name(rests, *name);
   });
   std::ranges::stable_sort(events, {}, &Event::onset_s);
   const double start_s = plan.dummy_volumes * run.info.acquisition.repetition_time_s;

@@ -1,6 +1,7 @@
 #include "study/model_verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -55,8 +56,17 @@ void judge(const ModelFile& file, v1::SourceStatus& status) {
                              (may_go_by_lead && lead > kClearLead));
 }
 
-std::string retraining_advice(const v1::Study& study, const ModelFile& file) {
-  if (!file.model || file.model->scheduled) return {};
+std::string advice_on(const v1::Study& study, const ModelFile& file) {
+  if (!file.model) return {};
+  if (file.model->scheduled) {
+    const double own_s = file.provenance.label_delay_s();
+    const double study_s = study.feedback().delay_s();
+    if (file.provenance.scheduled_options().empty() || std::abs(own_s - study_s) < 1) return {};
+    return fmt::format(
+        "It was trained and scored with a delay of {:g} s, but the study's delay_s is {:g}, which "
+        "moves its baseline and may cost accuracy. Make them the same.",
+        own_s, study_s);
+  }
   const auto percent_kept = [&](const Recipe& recipe) {
     return 100 * std::min(share_kept(recipe, feedback_plan(study), study.repetition_time_s()), 1.0);
   };
@@ -65,7 +75,7 @@ std::string retraining_advice(const v1::Study& study, const ModelFile& file) {
       "was fitted for. That leaves about {:.0f}% of a response to this study's blocks. Train it "
       "again, on runs with rest, to keep {:.0f}% and to get a graded bar.",
       percent_kept(file.model->unscheduled.recipe),
-      percent_kept({.uses_blocks = true, .memory_s = kUsualMemoryS}));
+      percent_kept({.uses_blocks = true, .memory_s = kDecoderMemoryS}));
 }
 
 }  // namespace boldloop

@@ -9,8 +9,8 @@ namespace boldloop {
 /// the file has for its use in a study.
 void judge(const ModelFile& file, v1::SourceStatus& status);
 
-/// What training a model again would gain in this study. It is empty if the model has a fit for
-/// runs with a schedule, and for a region.
-std::string retraining_advice(const v1::Study& study, const ModelFile& file);
+/// Says so if this study would serve a model under another baseline than the best for it, and what
+/// would help. It is empty otherwise, and for a region.
+std::string advice_on(const v1::Study& study, const ModelFile& file);
 
 }  // namespace boldloop

@@ -124,7 +124,7 @@ std::shared_ptr<const ModelFile> OwnSources::load(const v1::Source& source) {
   auto file = study_->roster.model(own.hash());
   check_source(study_->file.settings, source, *file);
   // The study's blocks may have changed, and 0.3.0 gave no advice.
-  if (const std::string advice = retraining_advice(study_->file.settings, *file);
+  if (const std::string advice = advice_on(study_->file.settings, *file);
       advice != status(source).advice()) {
     revise(source, [&](v1::SourceStatus& known) {
       known.set_advice(advice);
@@ -166,7 +166,7 @@ v1::SourceStatus OwnSources::use(const v1::Source& source, const ModelFile& file
   facts.set_is_region(source.is_region());
   facts.set_hash(file.hash);
   judge(file, facts);
-  facts.set_advice(retraining_advice(study_->file.settings, file));
+  facts.set_advice(advice_on(study_->file.settings, file));
   study_->roster.store(file);
   study_->roster.change(participant_, [&](v1::Participant& person) {
     v1::OwnSource& own = entry_of(person, source.name());
@@ -233,6 +233,8 @@ void OwnSources::rescore(const v1::Source& source, const ModelFile& file, double
     known.set_validation_accuracy(accuracy);
     known.set_p_value(p_value);
     known.clear_scored_on();
+    known.clear_motion_accuracy();
+    known.clear_motion_p_value();
     std::vector<std::string> titles;
     for (const v1::KeptRun& run : runs) {
       *known.add_scored_on() = session_run(run);

@@ -78,7 +78,7 @@ Response alignment(Registry& registry, const Request& request) {
 Response go_ahead(Registry& registry, const Request& request) {
   const auto session = registry.session(request.text("session"));
   Visit& visit = session->visit();
-  score_on_localisers(*session);
+
   const LiveView::Scene scene = session->view().scene();
   const auto reference = scene.is_reference_in_doubt ? nullptr : scene.reference;
   Json sources = Json::array();
@@ -86,7 +86,7 @@ Response go_ahead(Registry& registry, const Request& request) {
     const Source loaded =
         source_of(visit.study().file.settings, source->name(), *visit.sources().load(*source));
     Json& entry = sources.emplace_back(at_low_priority([&] { return preview(loaded, reference); }));
-    entry["status"] = to_json(visit.sources().status(*source));
+    entry["status"] = to_json(status_after_scoring(*session, *source));
   }
   return {.body = json_line({{"sources", sources}})};
 }

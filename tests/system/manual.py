@@ -95,5 +95,5 @@ class Terminal:
         )
 
 
-def accuracy_in(evaluation):
-    return float(re.search(r"balanced accuracy ([\d.]+)", evaluation)[1])
+def accuracy_in(evaluation, served="without a schedule"):
+    return float(re.search(rf"{served}: balanced accuracy ([\d.]+)", evaluation)[1])

@@ -83,6 +83,20 @@ def test_regression_predicts_a_column_live(study, tmp_path):
         if truth
     ]
     assert np.sqrt(np.mean(np.square(errors))) < 6
+
+    # In a study, the default range would leave its bar full.
+    text = """name = "Rating"
+        scanner.repetition_time_s = 2
+        models.main.file = "model"
+        conditions.regulate = {}
+        protocols.feedback.blocks = { rest = 20, regulate = 20 }
+        signals.rating.kind = "decision"
+        """
+    pilot = ("decode", "--study", tmp_path / "s.toml", "--protocol", "feedback", study.today[0])
+    (tmp_path / "s.toml").write_text(text)
+    assert "predicts 10 to 30" in failure(*pilot)
+    (tmp_path / "s.toml").write_text(text + "signals.rating.range = [10, 30]")
+    assert any(row["feedback"] != "n/a" for row in rows(run(*pilot)))
     assert "not a number" in failure(
         "train", *study.yesterday, "--classifier", "svr", "-o", tmp_path / "x"
     )

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 
-from program import SOURCE, Daemon, events_of, failure, finish, rows, run, run_json, start
+from program import FIXED, SOURCE, Daemon, events_of, failure, finish, rows, run, run_json, start
 from studies import blocks, column
 
 
@@ -32,6 +32,12 @@ def test_markers_come_from_the_events_file(head, tmp_path):
     assert pilot(marked, bold) == fixed
     events_of(bold).write_text("onset,duration,trial_type\n26,20,imagine")
     assert "no condition" in failure("decode", "--study", marked, "--protocol", "feedback", bold)
+    for events, cause in [
+        ("26,20,regulate\n30,1,rest", "within another"),
+        ("26,0,regulate", "no event"),
+    ]:
+        events_of(bold).write_text("onset,duration,trial_type\n" + events)
+        assert cause in failure("decode", "--study", marked, "--protocol", "feedback", bold)
 
 
 def test_the_preset_takes_a_model_and_shows_a_graded_bar(tmp_path):
@@ -65,3 +71,22 @@ def test_runs_without_rest_give_no_fit_for_a_study(study, tmp_path):
     assert "no fit for runs with a schedule" in finish(start(*words))[1]
     assert not run_json("inspect", tmp_path / "model")["has_scheduled_fit"]
     assert run_json("inspect", study.model)["has_scheduled_fit"]
+
+
+def test_rest_may_be_named_unnamed_or_left_out(study, tmp_path):
+    events = rows(events_of(study.yesterday[0]).read_text())
+    lines = [f"{row['onset']},{row['duration']},{row['trial_type']}" for row in events]
+    ends = [0] + [float(row["onset"]) + float(row["duration"]) for row in events]
+    classes = ",".join(sorted({row["trial_type"] for row in events}))
+
+    def accuracy(name):
+        gaps = [
+            f"{end},{float(row['onset']) - end},{name}" for end, row in zip(ends, events) if name
+        ]
+        (tmp_path / "events.csv").write_text(
+            "\n".join(["onset,duration,trial_type", *lines, *gaps])
+        )
+        words = ("--events", tmp_path / "events.csv", "--classes", classes, *FIXED)
+        return run_json("evaluate", study.yesterday[0], *words)["study"]
+
+    assert accuracy("") == accuracy("n/a") == accuracy("ITI") == accuracy("Fixation")

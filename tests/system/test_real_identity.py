@@ -1,5 +1,6 @@
 """Whose head it is: a stranger is refused in every run, and teaches the session nothing."""
 
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import images
 from mortal import Mortal
-from program import FIXED, Daemon, finish, rows, run
+from program import FIXED, Daemon, events_of, finish, rows, run
 from studies import column
 
 STUDY = """
@@ -28,19 +29,14 @@ def heads(data, decnef, tmp_path_factory):
     moved = images.movement(images.centre(voxels.shape, affine), 6, 4) @ affine
     template = next(data.glob("templates/*brain_2mm*"))
     atlas = next(data.glob("templates/tian*dseg*"))
-    run(
-        "simulate",
-        folder / "cohort",
-        "--cohort",
-        "--subjects",
-        2,
-        "--sessions",
-        1,
-        "--runs",
-        1,
-        "--volumes",
-        80,
-    )
+    # The group's template must be of real heads, so it is made of one and its mirror image.
+    for person, bold in enumerate(decnef.runs[::2]):
+        (folder / f"cohort/sub-{person}/func").mkdir(parents=True)
+        path = folder / f"cohort/sub-{person}/func/sub-{person}_task-x_bold.nii"
+        own, own_affine = images.load(bold)
+        images.save(path, own[::-1] if person else own, own_affine)
+        shutil.copy(events_of(bold), events_of(path))
+    (folder / "cohort/dataset_description.json").write_text("{}")
     run(
         "group",
         folder / "cohort",
@@ -57,7 +53,7 @@ def heads(data, decnef, tmp_path_factory):
         region=f"""regions.main = {{ mask = "{atlas}:10", template = "{template}" }}
             signals.main.kind = "percent_change" """,
         model=f"""models.main.file = "{folder}/group.model"
-            signals.main = {{ kind = "probability", class = "faces" }}""",
+            signals.main = {{ kind = "probability", class = "dog" }}""",
     )
 
 
@@ -67,7 +63,7 @@ def study_with(source, folder):
 
 
 def accepted(daemon, bold):
-    daemon.session("start", "feedback", "--override", "Its people were simulated.")
+    daemon.session("start", "feedback", "--override", "Its accuracy does not matter here.")
     table = daemon.play(None, bold)
     assert np.isfinite(column(table, "feedback")).any()
     return table
@@ -75,7 +71,7 @@ def accepted(daemon, bold):
 
 def assert_refused(daemon, protocol, bold):
     if protocol:
-        daemon.session("start", protocol, "--override", "Its people were simulated.")
+        daemon.session("start", protocol, "--override", "Its accuracy does not matter here.")
     assert "not the head that this participant had" in finish(daemon.send(bold), 1)[1]
     assert daemon.last_run()["feedback_values"] == 0 and daemon.last_run()["set_aside"]
 

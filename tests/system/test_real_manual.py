@@ -14,6 +14,7 @@ def test_the_first_session_gives_feedback(opennft, tmp_path):
 
     assert (tmp_path / "localiser.nii.gz").exists()
     assert accuracy_in(terminal.output_of("evaluate")) > 0.7
+    assert accuracy_in(terminal.output_of("evaluate"), "in a study") > 0.7
     assert "complete" in terminal.output_of("session status")
     rehearsal = rows((tmp_path / "rehearsal.tsv").read_text())
     assert rehearsal == rows(opennft.decisions)

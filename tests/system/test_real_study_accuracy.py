@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from program import Daemon, balanced_accuracy, rows, run, run_json
+import images
+from program import Daemon, balanced_accuracy, events_of, finish, rows, run, run_json, start
 from studies import column, own_events_study
 
 
@@ -112,3 +113,54 @@ def test_a_model_from_a_file_is_scored_on_the_days_localiser(decnef, tmp_path):
         assert model()["validation_accuracy"] == pytest.approx(
             balanced_accuracy(decnef.runs[2:], [table]), abs=0.02
         )
+
+
+def study_with_localiser(decnef, folder, change):
+    """Its protocol `changed` has the events of the third run, each as `change` gives them."""
+    study = own_events_study(folder / "s.toml", decnef.runs, decnef.models[2])
+    lines = ["onset,duration,trial_type"]
+    for row in rows(events_of(decnef.runs[2]).read_text()):
+        lines += change(row["onset"], row["duration"], row["trial_type"])
+    (folder / "changed.csv").write_text("\n".join(lines))
+    study.write_text(
+        study.read_text() + '\nprotocols.changed = { kind = "localiser", events = "changed.csv" }'
+    )
+    return study
+
+
+@pytest.mark.parametrize("dog, scissors", [("dog", "scissors"), ("scissors", "dog")])
+def test_a_localiser_with_some_of_the_classes_scores_those(decnef, tmp_path, dog, scissors):
+    names = {"dog": dog, "scissors": scissors}
+
+    def change(onset, duration, name):
+        return [f"{onset},{duration},{names[name]}"] if name in names else []
+
+    with Daemon(study_with_localiser(decnef, tmp_path, change), tmp_path) as daemon:
+        daemon.session("open", "1")
+        daemon.play("changed", decnef.runs[2])
+        daemon.session("start", "feedback2", "--override", "A test.")
+        (model,) = daemon.sessions()[0]["sources"]
+    assert model["scored_on"] and model["is_above_chance"] == (dog == "dog")
+
+
+def test_a_localiser_of_another_head_scores_nothing_and_says_so(decnef, tmp_path):
+    stranger, affine = images.load(decnef.stranger)
+    volumes = stranger[..., 2 + np.arange(209) % 6]
+    bold = images.save(tmp_path / "stranger.nii", volumes, affine)
+    with Daemon(
+        own_events_study(tmp_path / "s.toml", decnef.runs, decnef.models[2]), tmp_path
+    ) as daemon:
+        daemon.session("open", "1")
+        daemon.play("localiser2", bold)
+        said = daemon.session("start", "feedback2")
+        assert "not scored on the localiser" in said and "another person's head" in said
+
+
+def test_short_rests_bring_the_baseline_back_after_a_jump(decnef, tmp_path):
+    """The head jumps at volume 58 of this run."""
+    study = own_events_study(tmp_path / "s.toml", decnef.runs, decnef.models[0], delay=6)
+    blocks = "first = { rest = 20 }, blocks = { dog = 12, rest = 4 }, repeat = 24"
+    study.write_text(study.read_text() + f"\nprotocols.close = {{ {blocks} }}")
+    table, said = finish(start("decode", "--study", study, "--protocol", "close", decnef.runs[0]))
+    assert "delay of 4 s" in said
+    assert np.isfinite(column(rows(table), "feedback")).sum() > 0.75 * 144

@@ -78,6 +78,31 @@ TEST_CASE("a region's baseline follows straight and curved drift through a long 
     CHECK(means_in(block, drift, timing, 120).second == Approx(0).margin(0.1));
 }
 
+TEST_CASE("the block baseline takes in what follows the head, and leaves the response") {
+  const RunTiming timing = blocks_of(20, 40, 2);
+  const Course response = response_to(timing);
+  const double per_mm = GENERATE(0.0, 3.0);
+  Baseline<double> baseline({.uses_blocks = true, .memory_s = kDecoderMemoryS}, timing);
+  for (int time_s = 0; time_s < kRunS; time_s += 2) {
+    const HeadMotion head{.translation_mm = {0, 0, 0.5 * std::sin(time_s / 11.0)}};
+    Eigen::ArrayXd value =
+        Eigen::ArrayXd::Constant(1, response(time_s) + per_mm * head.translation_mm.z());
+    baseline.remove_from(value, time_s, head);
+    if (time_s > kRunS / 2) CHECK(value[0] == Approx(response(time_s)).margin(0.15));
+  }
+}
+
+TEST_CASE("a baseline that starts among blocks comes with short rests, and not without any") {
+  const double rest_s = GENERATE(0, 4, 6);
+  const RunTiming timing = blocks_of(12, 12 + rest_s, 2);
+  Baseline<double> baseline(
+      {.uses_blocks = true, .memory_s = GENERATE(kRegionMemoryS, kDecoderMemoryS)}, timing);
+  int time_s = 100;
+  for (Eigen::ArrayXd none; time_s < 300 && !baseline.remove_from(none, time_s);) time_s += 2;
+  CHECK(time_s > 110);
+  CHECK((rest_s > 0 ? time_s < 180 : time_s == 300));
+}
+
 TEST_CASE("markers that come as their blocks begin give what a fixed schedule gives") {
   const double delay_s = GENERATE(0.0, 4.0, 6.0);
   const std::vector<Condition> conditions{{}, {.role = Condition::Role::task}};

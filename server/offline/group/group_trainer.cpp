@@ -74,7 +74,7 @@ GroupTrainer::GroupTrainer(const Database& database, FixedSettings fixed)
 }
 
 Recipe GroupTrainer::recipe_for(bool is_scheduled) const {
-  return {is_scheduled, is_scheduled ? fixed_.memory_s.value_or(kUsualMemoryS)
+  return {is_scheduled, is_scheduled ? fixed_.memory_s.value_or(kDecoderMemoryS)
                                      : fixed_.drift_s.value_or(HUGE_VAL)};
 }
 

@@ -91,18 +91,24 @@ void put_rows(const SampledRun& run, v1::PersonResult::Run& message) {
     message.add_displacements_mm(row.displacement.mm);
     message.add_usual_displacements_mm(row.displacement.usual_mm);
     message.add_decided(row.decided);
+    message.mutable_translations_mm()->Add(row.motion.translation_mm.begin(),
+                                           row.motion.translation_mm.end());
+    message.mutable_rotations_rad()->Add(row.motion.rotation_rad.begin(),
+                                         row.motion.rotation_rad.end());
   }
 }
 
 SampledRun rows_of(const v1::PersonResult::Run& message, double repetition_time_s) {
   SampledRun run{.hash = message.hash()};
   for (int i = 0; i < message.numbers_size(); ++i) {
-    run.rows.push_back({message.numbers(i),
-                        message.numbers(i) * repetition_time_s,
-                        static_cast<int>(message.stretches(i)),
-                        message.decided(i),
-                        {message.displacements_mm(i), message.usual_displacements_mm(i)},
-                        i});
+    run.rows.push_back(
+        {message.numbers(i),
+         message.numbers(i) * repetition_time_s,
+         static_cast<int>(message.stretches(i)),
+         message.decided(i),
+         {message.displacements_mm(i), message.usual_displacements_mm(i)},
+         {Vec3::Map(&message.translations_mm()[3 * i]), Vec3::Map(&message.rotations_rad()[3 * i])},
+         i});
   }
   return run;
 }

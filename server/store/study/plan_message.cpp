@@ -132,7 +132,17 @@ void check_source(const v1::Study& study, const v1::Source& source, const ModelF
                 source.is_region() ? "mask" : "model file");
   }
   for (const v1::Signal& signal : study.signals()) {
-    if (file.model && signal.sources(0) == source.name()) label_of(signal, *file.model);
+    if (!file.model || signal.sources(0) != source.name()) continue;
+    label_of(signal, *file.model);
+    const auto [low, high] = file.model->target_range;
+    if (const double middle = (low + high) / 2;
+        file.model->classes.empty() &&
+        (middle <= signal.range().low() || middle >= signal.range().high())) {
+      throw Error(
+          "the signal '{}' has a range of {:g} to {:g}, but its model predicts {:g} to {:g}, so "
+          "the bar would stick at an end. Give the signal a range that suits the model.",
+          signal.name(), signal.range().low(), signal.range().high(), low, high);
+    }
   }
 }
 

@@ -40,7 +40,8 @@ std::string baseline_sentence(const ModelFile& file, const v1::FeedbackSettings&
                            : fmt::format(", with a time constant of {:g} s", recipe.memory_s));
   }
   return fmt::format(
-      "A {}'s baseline was a Kalman filter of its level and slope (memory {:g} s), in which each "
+      "A {}'s baseline was a Kalman filter of its level, its slope (memory {:g} s) and its "
+      "dependence on the six parameters of head position, in which each "
       "block had a haemodynamic response of its own size; feedback was withheld until it had {:g} "
       "s of rest.",
       file.model ? "decoder" : "region", recipe.memory_s, settings.baseline_s());
@@ -231,7 +232,11 @@ std::string methods_paragraph(const ReportData& data) {
   text += schedule_text(data) + feedback_sentences(study, models) + arm_sentences(study) +
           donor_sentence(data);
   const auto differs = [&](const SessionRecord& session) {
-    return session.opened().settings().SerializeAsString() != study.SerializeAsString();
+    v1::Study now = study;
+    // Version 0.3.0 read the same file without this limit.
+    if (!session.opened().settings().feedback().has_restless_limit_mm())
+      now.mutable_feedback()->clear_restless_limit_mm();
+    return session.opened().settings().SerializeAsString() != now.SerializeAsString();
   };
   if (const auto changed = std::ranges::count_if(data.sessions, differs); changed > 0) {
     text += fmt::format(

@@ -34,7 +34,7 @@ summary { font-size: 18px; font-weight: 600; cursor: pointer; margin-top: .8em }
 <p class="quiet">{{scope}} Made {{made}} by boldloop {{version}}.
 {{#blinded}}<p class="note">The study is blinded. Arms, signals and feedback values appear after <code>study unblind</code>.{{/blinded}}
 {{#has_success}}<h2>Regulation success</h2>
-<p>Each block's mean less that of the rest before it (its volumes that taught the baseline), in the participant's own signal and its own
+<p>Each block's mean less that of the rest before it (once the last block's response has passed), in the participant's own signal and its own
 units, whatever their arm. Where down is the aim, the sign is turned. Brackets hold 95% intervals.
 {{#success}}<h3>{{signal}}, in {{unit}}</h3>{{{across}}}{{{within}}}
 <table><caption>Means over participants</caption><tr><th>Runs<th>Arm<th>People<th>Success<th>Gain from run to run<th>Real less this arm<th>p (Welch)
