@@ -23,13 +23,17 @@ def measure_accuracy(folder: Path) -> None:
             run_json("evaluate", *words, "--classifier", *options) for words in (RUNS, HAXBY)
         ]
 
+    def both_uses(options: str, results: list[Any]) -> None:
+        row(f"`{options}`, in a study", *(score_cell(one["study"]) for one in results))
+        row(f"`{options}`, without a schedule", *map(score_cell, results))
+
     header("`--classifier`", "decnef (chance 0.333)", "haxby (chance 0.125)")
     for options in (("auto",), ("auto", "--persistence-s", "0")):
         results = [one["classifiers"][0] for one in evaluate(*options)]
-        row(f"`{' '.join(options)}`", *map(score_cell, results))
+        both_uses(" ".join(options), results)
     summaries = evaluate("svm", "--permutations", 30)
     results = [one["classifiers"][0] for one in summaries]
-    row("`svm`", *map(score_cell, results))
+    both_uses("svm", results)
     shuffled = (f"{one['permutations']['mean_accuracy']:.3f}" for one in results)
     row("`svm` on shuffled blocks, mean of 30", *shuffled)
     motion = (f"{one['motion_only']['balanced_accuracy']:.3f}" for one in summaries)

@@ -68,6 +68,24 @@ class Contest {
   }
 
  private:
+  /// One pass serves all models, unless one is refused, which must not cost the others their run.
+  [[nodiscard]] std::vector<Measurements> decode_together(
+      const Split& split, const std::vector<std::shared_ptr<const Model>>& models) const {
+    std::vector<Measurements> decoded;
+    for (std::size_t count = models.size(); decoded.size() < models.size();) {
+      const auto first = models.begin() + std::ssize(decoded);
+      HeldOutSession session = decode_held_out(
+          *data_, split, {first, first + static_cast<int>(count)}, Serving::without_schedule);
+      if (!session.refusal.empty() && count > 1) {
+        count /= 2;
+        continue;
+      }
+      std::ranges::move(session.measurements, std::back_inserter(decoded));
+      count = models.size() - decoded.size();
+    }
+    return decoded;
+  }
+
   void run_shuffles(const SampledFold& sampled, const Split& split, const TrainingSet& set,
                     const Tuning& chosen) {
     constexpr std::size_t kModelsAtOnce = 128;
@@ -83,13 +101,11 @@ class Contest {
         model.unscheduled.map_spreads.resize(0);
         models[i] = std::make_shared<Model>(std::move(model));
       });
-      const HeldOutSession session =
-          decode_held_out(*data_, split, models, Serving::without_schedule);
+      const std::vector<Measurements> decoded = decode_together(split, models);
       for (std::size_t i = 0; i < models.size(); ++i) {
-        shuffled_[first + i] +=
-            confusion_of(outcomes_of(*data_, split, shuffled_labels(*data_, first + i + 1),
-                                     session.measurements[i]),
-                         static_cast<int>(data_->classes.size()));
+        shuffled_[first + i] += confusion_of(
+            outcomes_of(*data_, split, shuffled_labels(*data_, first + i + 1), decoded[i]),
+            static_cast<int>(data_->classes.size()));
       }
     }
   }

@@ -44,7 +44,8 @@ HeldOutSession decode_held_out(const LabelledRuns& data, const Split& split,
       if (session.alignment_s == 0) session.alignment_s = seconds_since(start);
       if (!reading.refusal) continue;
       session.refusal = reading.refusal->reason;
-      log::warning("{}: refused, which counts as wrong: {}", run.name, reading.refusal->reason);
+      if (models.size() == 1)
+        log::warning("{}: refused, which counts as wrong: {}", run.name, reading.refusal->reason);
     }
   }
   return session;

@@ -38,14 +38,23 @@ std::size_t steadiest(const std::vector<Score>& scores, const std::vector<std::s
   return std::ranges::min_element(losses) - losses.begin();
 }
 
-/// The usual one comes first, since each later one has to be clearly better.
+/// Whether a choice that suffers more when a run drifts or its baseline is off should be made.
+/// Folds of a few runs cannot show that risk, so there it must win clearly.
+bool outweighs_risk(const TrainingSet& set, const Validator& validator, const Score& risky,
+                    const Score& safe) {
+  constexpr std::size_t kEnoughRuns = 5;
+  return set.runs.size() >= kEnoughRuns ? risky.calibration.loss < safe.calibration.loss
+                                        : validator.is_clearly_better(risky, safe);
+}
+
+/// The safest comes first.
 std::vector<Recipe> recipes_to_try(const TrainingSet& set, const FixedSettings& fixed) {
   if (set.base) return {set.base_decoder().recipe};
   std::vector<Recipe> recipes;
   // A short running mean erases any state that lasts or repeats, and a long memory between
   // blocks lets drift through. Training runs may show neither.
   for (const double memory_s : set.is_scheduled
-                                   ? choices(fixed.memory_s, {kDecoderMemoryS, kRegionMemoryS})
+                                   ? choices(fixed.memory_s, {kDecoderMemoryS, 2 * kDecoderMemoryS})
                                    : choices(fixed.drift_s, {HUGE_VAL, 120.0, 60.0, 30.0}))
     recipes.push_back({set.is_scheduled, memory_s});
   return recipes;
@@ -96,7 +105,10 @@ void choose_features(const TrainingSet& set, const Validator& validator, const F
     for (std::size_t i = 0; i < recipes.size(); ++i) {
       const std::vector<Score>& grid = scores[candidate][i];
       const std::size_t place = steadiest(grid, {widths.size(), counts.size()});
-      if (i > 0 && !validator.is_clearly_better(grid[place], best)) continue;
+      // No number of training runs shows what a short running mean does to a lasting state.
+      if (i > 0 && !(set.is_scheduled ? outweighs_risk(set, validator, grid[place], best)
+                                      : validator.is_clearly_better(grid[place], best)))
+        continue;
       best = grid[place];
       settings.recipe = recipes[i];
       settings.fwhm_mm = widths[place / counts.size()];
@@ -220,12 +232,7 @@ Tuning tune(const TrainingSet& set, const std::string& classifier, const FixedSe
   if (!automatic) return steady;
   // LDA gains most from plenty of data, but suffers most when a run's baseline is off.
   const Tuning sharp = tune_candidate(set, validator, automatic, candidates.back(), fixed);
-  // Folds of a few runs cannot show that, so there it must win clearly.
-  constexpr std::size_t kEnoughRuns = 5;
-  const bool wins = set.runs.size() >= kEnoughRuns
-                        ? sharp.score.calibration.loss < steady.score.calibration.loss
-                        : validator.is_clearly_better(sharp.score, steady.score);
-  return wins ? sharp : steady;
+  return outweighs_risk(set, validator, sharp.score, steady.score) ? sharp : steady;
 }
 
 }  // namespace boldloop

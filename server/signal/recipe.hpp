@@ -7,7 +7,7 @@ namespace boldloop {
 /// The usual memories of the baseline in runs with a schedule. A region's mean takes in all drift.
 /// A decoder's weights cancel most of it, so a decoder gains more from a steadier baseline.
 inline constexpr double kRegionMemoryS = 120;
-inline constexpr double kDecoderMemoryS = 360;
+inline constexpr double kDecoderMemoryS = 240;
 
 /// How a source's projections are cleaned. A decoder records the one that it was fitted under.
 struct Recipe {

@@ -111,7 +111,7 @@ def reported_success(page, signal):
     """The report's mean success of each run that has this signal."""
     section = page.split(f"<h3>{signal}, in")[1].split("<h3>")[0].split("<h2>")[0]
     found = re.findall(
-        r"<td[^>]*>visit \d+, [^<]*(?:<td[^>]*>[^<]*){4}<td[^>]*>(-?[\d.]+)", section
+        r"<td[^>]*>visit \d+, [^<]*(?:<td[^>]*>[^<]*){3}<td[^>]*>(-?[\d.]+)", section
     )
     return [float(value) for value in found]
 

@@ -86,7 +86,10 @@ def test_a_model_from_the_localisers_has_the_score_that_a_study_gets(decnef, tmp
 
 
 def test_a_model_from_a_file_is_scored_on_the_days_localiser(decnef, tmp_path):
-    study = own_events_study(tmp_path / "s.toml", decnef.runs, decnef.models[2])
+    wrong = {"dog": "noise", "noise": "scissors", "scissors": "dog"}
+    study = study_with_localiser(
+        decnef, tmp_path, lambda onset, duration, name: [f"{onset},{duration},{wrong[name]}"]
+    )
     with Daemon(study, tmp_path) as daemon:
 
         def model():
@@ -100,8 +103,7 @@ def test_a_model_from_a_file_is_scored_on_the_days_localiser(decnef, tmp_path):
         own = run_json("inspect", decnef.models[2])["provenance"]["scheduled_validation_accuracy"]
         assert model()["validation_accuracy"] == own and not model()["scored_on"]
 
-        # Another run's events make the labels wrong.
-        daemon.play("localiser1", decnef.runs[2])
+        daemon.play("changed", decnef.runs[2])
         assert "not known to be above chance" in daemon.refusal("start", "feedback2")
         assert model()["validation_accuracy"] < 0.6
         daemon.session("abort", "--reason", "wrong protocol")
@@ -159,7 +161,9 @@ def test_a_localiser_of_another_head_scores_nothing_and_says_so(decnef, tmp_path
 def test_short_rests_bring_the_baseline_back_after_a_jump(decnef, tmp_path):
     """The head jumps at volume 58 of this run."""
     study = own_events_study(tmp_path / "s.toml", decnef.runs, decnef.models[0], delay=6)
-    blocks = "first = { rest = 20 }, blocks = { dog = 12, rest = 4 }, repeat = 24"
+    blocks = (
+        "kind = 'feedback', first = { rest = 20 }, blocks = { dog = 12, rest = 4 }, repeat = 24"
+    )
     study.write_text(study.read_text() + f"\nprotocols.close = {{ {blocks} }}")
     table, said = finish(start("decode", "--study", study, "--protocol", "close", decnef.runs[0]))
     assert "delay of 4 s" in said

@@ -156,7 +156,10 @@ def test_a_decoder_keeps_a_rise_of_its_own_pattern(decnef, scan, tmp_path):
         signals.dog = {{ kind = "decision", class = "dog" }}
         feedback.signal = "dog"
         conditions.regulate = {{}}
-        protocols.feedback = {{ first = {{ rest = 30 }}, blocks = {{ regulate = 60, rest = 30 }}, repeat = 4 }}
+        [protocols.feedback]
+        first = {{ rest = 30 }}
+        blocks = {{ regulate = 60, rest = 30 }}
+        repeat = 4
         """,
     )
     # The model lives in this run's space.
@@ -190,7 +193,10 @@ def test_later_volumes_never_change_earlier_feedback(decnef, scan, tmp_path, mod
         signals.decision = {{ kind = "decision", class = "dog" }}
         feedback = {{ signal = "probability", mode = "{mode}", adapt_s = 60, spike_sd = 4 }}
         conditions.regulate = {{}}
-        protocols.feedback = {{ blocks = {{ rest = 30, regulate = 20 }}, repeat = 4, last = {{ rest = 8 }} }}
+        [protocols.feedback]
+        blocks = {{ rest = 30, regulate = 20 }}
+        repeat = 4
+        last = {{ rest = 8 }}
         """
     study = scan.study(tmp_path, text)
     whole = pilot(study, images.save(tmp_path / "run.nii", scan.voxels[..., :104], scan.affine))

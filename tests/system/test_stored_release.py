@@ -54,7 +54,9 @@ def test_in_a_study_it_keeps_its_baseline_and_the_operator_is_told(stored):
         models.main.file = "individual.model"
         signals.faces = { kind = "probability", class = "faces" }
         conditions.regulate = {}
-        protocols.feedback = { first = { rest = 16 }, blocks = { regulate = 40, rest = 30 }, repeat = 2 }
+        protocols.feedback.first = { rest = 16 }
+        protocols.feedback.blocks = { regulate = 40, rest = 30 }
+        protocols.feedback.repeat = 2
         """
     )
     (stored / "new").mkdir()

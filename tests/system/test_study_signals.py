@@ -10,7 +10,7 @@ import pytest
 import images
 from program import Daemon, finish, generated_messages, rows, run
 from raw_client import END, Client
-from studies import blocks, column
+from studies import blocks, column, response
 
 
 def play(study_file, bold):
@@ -44,15 +44,15 @@ def test_a_rise_keeps_its_size_to_the_end_of_a_drifting_run(
     localiser = head.run(tmp_path / "sides_bold.nii", left, right=right)
     model = tmp_path / "sides.model"
     run("train", localiser, "--classifier", "lda", "--voxels", 500, "-o", model)
-    # What 1% in the left ball is worth to the decoder, from its weights alone.
-    run("inspect", model, "--weights", tmp_path / "weights.nii")
-    worth = (images.load(tmp_path / "weights.nii")[0][..., 0] * head.volume)[head.left].sum() / 100
 
     rise = blocks(range(30, 390, period), length, 195)
     bold = head.run(tmp_path / "run.nii", rise, drift=3, seed=1)
     study = head.study(tmp_path, schedule, more=DECODER)
     table = play(study, bold)
     still = play(study, head.run(tmp_path / "still.nii", np.zeros(40), seed=2))
+    # What 1% is worth to the decoder shows in a single volume, which no baseline has seen yet.
+    single = play(study, head.run(tmp_path / "single.nii", 1.0 * (np.arange(40) == 12), seed=2))
+    worth = (column(single, "signal_pattern") - column(still, "signal_pattern"))[12]
     late = np.arange(195) >= 150
     for name, size in (("left", 1), ("pattern", worth)):
         signal = column(table, f"signal_{name}")
@@ -98,13 +98,14 @@ def test_intermittent_feedback_is_the_mean_of_the_delayed_block(head, tmp_path):
     trial = "{ regulate = 8, wait = 6, show = 2, rest = 8 }"
     schedule = f"first = [{{ rest = 20 }}]\nblocks = [{trial}]\nrepeat = 3"
     more = "[conditions.wait]\n[conditions.show]"
-    rise = sum(size * blocks([20 + 24 * i], 8, 46) for i, size in enumerate((2, 0, 1)))
+    rise = sum(size * response([20 + 24 * i], 8, 46) for i, size in enumerate((2, 0, 1)))
+    means = np.array([rise[blocks([20 + 24 * i], 8, 46) > 0].mean() for i in range(3)])
     study = head.study(tmp_path, schedule, feedback='mode = "intermittent"', more=more)
     table = play(study, head.run(tmp_path / "run.nii", rise))
     sent = {int(row["volume"]): row for row in table if row["feedback"] != "n/a"}
     assert list(sent) == [15, 27, 39]
     assert {row["condition"] for row in sent.values()} == {"regulate"}
-    np.testing.assert_allclose(column(sent.values(), "feedback"), [0.75, 0.25, 0.5], atol=0.03)
+    np.testing.assert_allclose(column(sent.values(), "feedback"), (means + 1) / 4, atol=0.03)
 
 
 def test_a_control_region_is_subtracted_and_a_correlation_is_windowed(head, tmp_path):

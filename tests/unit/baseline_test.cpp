@@ -53,7 +53,7 @@ std::pair<double, double> means_in(std::size_t block, const Course& course, cons
 TEST_CASE("the block baseline leaves a response whole in every block, at any TR") {
   const auto [length_s, period_s] = GENERATE(table<double, double>({{60, 90}, {6, 20}, {12, 20}}));
   const RunTiming timing = blocks_of(length_s, period_s, GENERATE(0.5, 2.0, 3.0));
-  const double memory_s = GENERATE(120.0, 360.0);
+  const double memory_s = GENERATE(120.0, 240.0, 480.0);
   for (std::size_t block = 0; block < timing.times.blocks.size(); ++block) {
     const auto [whole, kept] = means_in(block, response_to(timing), timing, memory_s);
     CHECK(kept / whole == Approx(1).margin(0.07));
@@ -64,7 +64,7 @@ TEST_CASE("a block without a response shows none, whatever the blocks before it 
   const auto [length_s, period_s] = GENERATE(table<double, double>({{40, 60}, {6, 20}, {12, 20}}));
   const RunTiming timing = blocks_of(length_s, period_s, 2);
   const auto [undershoot, shown] =
-      means_in(5, response_to(timing, 5), timing, GENERATE(120.0, 360.0));
+      means_in(5, response_to(timing, 5), timing, GENERATE(120.0, 240.0, 480.0));
   CHECK(shown == Approx(undershoot).margin(0.04));
 }
 
