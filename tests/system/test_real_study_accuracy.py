@@ -82,7 +82,8 @@ def test_a_model_from_the_localisers_has_the_score_that_a_study_gets(decnef, tmp
         (model,) = daemon.sessions()[0]["sources"]
         table = daemon.play("feedback2", decnef.runs[2])
     assert model["validation_accuracy"] == run_json("evaluate", *decnef.runs[:2])["in_study"]
-    assert balanced_accuracy(decnef.runs[2:], [table]) > 0.9
+    promised = run_json("evaluate", *decnef.runs)["folds"][2]["in_study"]
+    assert balanced_accuracy(decnef.runs[2:], [table]) == pytest.approx(promised, abs=1e-12)
 
 
 def test_a_model_from_a_file_is_scored_on_the_days_localiser(decnef, tmp_path):
