@@ -78,7 +78,7 @@ Result Processor::process(std::uint32_t number, std::optional<Image> volume) {
     reading.status = Status::no_baseline;
   if (plan().measures_quality)
     result.quality = run_->quality.measure(reading.tracking, first_fed_back(plan(), reading));
-  if (run_->feedback) result.feedback = run_->feedback->next(time_s, reading);
+  if (auto& maker = run_->feedback) result.feedback = maker->next(time_s, reading);
   return result;
 }
 
@@ -93,7 +93,9 @@ void Processor::forget_run(int number) {
 }
 
 std::vector<Range> Processor::ranges() const {
-  return run_ && run_->feedback ? run_->feedback->ranges() : std::vector<Range>();
+  if (!run_) return {};
+  const auto& maker = run_->feedback;
+  return maker ? maker->ranges() : std::vector<Range>();
 }
 
 bool Processor::allow_other_head() {
