@@ -4,6 +4,20 @@
 #include "cli/shared_options.hpp"
 
 namespace boldloop::cli {
+namespace {
+
+std::vector<Output> parse_outputs(const std::vector<std::string>& words) {
+  std::vector<Output> outputs;
+  for (const std::string& typed : words) {
+    const Output output = about("--output", [&] { return parse_output(typed); });
+    if (std::ranges::count(outputs, output.kind, &Output::kind) > 0)
+      throw Error("--output names {} twice.", output.name);
+    outputs.push_back(output);
+  }
+  return outputs;
+}
+
+}  // namespace
 
 void add_site_options(Command command, SiteOptions& arguments) {
   const SiteConfig defaults;
@@ -61,13 +75,7 @@ SiteConfig site_from(const SiteOptions& arguments) {
     site.http = site.grpc == kDefaultGrpcAddress ? kDefaultHttpAddress : "127.0.0.1:0";
   if (!arguments.data_dir.empty()) site.data_dir = arguments.data_dir;
   if (!arguments.target.empty()) site.target = arguments.target;
-  if (!arguments.outputs.empty()) site.outputs.clear();
-  for (const std::string& typed : arguments.outputs) {
-    const Output output = about("--output", [&] { return parse_output(typed); });
-    if (std::ranges::count(site.outputs, output.kind, &Output::kind) > 0)
-      throw Error("--output names {} twice.", output.name);
-    site.outputs.push_back(output);
-  }
+  if (!arguments.outputs.empty()) site.outputs = parse_outputs(arguments.outputs);
   if (!arguments.watch.empty()) site.watch = arguments.watch;
   if (!arguments.dicom.empty()) site.dicom = arguments.dicom;
   if (!arguments.vsend.empty()) site.vsend = arguments.vsend;
