@@ -15,6 +15,7 @@ struct Range {
   double high = 1;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a rule throws nothing.
 struct Signal {
   std::string name;
   SignalRule rule;

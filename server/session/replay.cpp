@@ -15,8 +15,9 @@ class Replay {
   void add(v1::JournalRecord record) {
     if (record.has_session_opened()) {
       const v1::SessionOpened& opened = record.session_opened();
-      engine_.emplace(opened, SessionFiles{stored(opened.model_hash(), read_model),
-                                           stored(opened.head(), read_model_file)});
+      engine_ =
+          std::make_unique<Engine>(opened, SessionFiles{stored(opened.model_hash(), read_model),
+                                                        stored(opened.head(), read_model_file)});
     }
     if (!engine_) throw Error("its journal has no beginning.");
     if (record.has_run_plan() || (record.has_run_start() && run_ == nullptr)) {
@@ -63,7 +64,7 @@ class Replay {
   }
 
   Path folder_;
-  std::optional<Engine> engine_;
+  std::unique_ptr<Engine> engine_;
   std::optional<v1::Volume> volume_;
   v1::ReplaySessionResponse result_;
   v1::ReplaySessionResponse::Run* run_ = nullptr;
