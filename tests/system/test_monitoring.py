@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import time
@@ -37,7 +38,8 @@ def test_doctor_passes_a_good_site_and_changes_nothing(study, tmp_path):
     found = doctor("--config", tmp_path / "site.toml", *FREE)
     assert found["Model"].startswith("ok: ") and "faces, places, tools" in found["Model"]
     assert found["Newest file"] == "ok: slices of 64x64 at a TR of 2 s"
-    assert found["Credentials"] == "ok: the certificate holds for 824 more days"
+    # Whole days are counted, and a second may have passed.
+    assert re.fullmatch("ok: the certificate holds for 82[34] more days", found["Credentials"])
     assert "of the TR of 2 s" in found["Speed"] and "hours of scanning" in found["Disk space"]
     assert sorted(tmp_path.rglob("*")) == before
 
