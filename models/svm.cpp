@@ -32,7 +32,7 @@ double solve(const Matrix& kernel, const Indices& rows, std::vector<double> targ
   const svm_problem problem{.l = count, .y = targets.data(), .x = starts.data()};
   parameters.kernel_type = PRECOMPUTED;
   parameters.cache_size = 64;
-  parameters.eps = 1e-3;
+
   parameters.shrinking = 1;
   const std::unique_ptr<svm_model, ModelDeleter> model(svm_train(&problem, &parameters));
   for (int i = 0; i < model->l; ++i) {
@@ -47,7 +47,12 @@ struct Machines {
   Eigen::VectorXd biases;
 };
 
-Machines fit_pairs(const Matrix& kernel, const Labels& labels, int class_count, double cost) {
+/// How far a sample's margin may be off when the solver stops.
+double tolerance_for(const Problem& problem) { return problem.is_trial ? 0.1 : 1e-3; }
+
+Machines fit_pairs(const Matrix& kernel, const Problem& problem, double cost) {
+  const Labels labels = pick(problem.labels, problem.labelled());
+  const int class_count = problem.class_count;
   std::vector<Indices> members(class_count);
   for (int row = 0; row < std::ssize(labels); ++row) members[labels[row]].push_back(row);
   const auto pairs = class_pairs(class_count);
@@ -65,6 +70,7 @@ Machines fit_pairs(const Matrix& kernel, const Labels& labels, int class_count, 
                        half / static_cast<double>(second.size())};
     machines.biases[pair] = solve(kernel, rows, signs,
                                   {.svm_type = C_SVC,
+                                   .eps = tolerance_for(problem),
                                    .C = cost,
                                    .nr_weight = 2,
                                    .weight_label = weighted_signs.data(),
@@ -79,8 +85,7 @@ Machines fit_pairs(const Matrix& kernel, const Labels& labels, int class_count, 
 Fit fit_svm(const Problem& problem, const Hyperparameters& hyper) {
   const Indices rows = problem.labelled();
   const Matrix samples = problem.features(rows, Eigen::all);
-  const Machines machines =
-      fit_pairs(gram_matrix(samples), pick(problem.labels, rows), problem.class_count, hyper.cost);
+  const Machines machines = fit_pairs(gram_matrix(samples), problem, hyper.cost);
   return {.maps = product(machines.coefficients, samples).sparseView(),
           .head = {.biases = machines.biases, .paired_classes = problem.class_count},
           .alphas = machines.coefficients};
@@ -95,8 +100,7 @@ Fit fit_svm_rbf(const Problem& problem, const Hyperparameters& hyper) {
             (((2 * kernel).colwise() - norms).rowwise() - norms.transpose()))
                .array()
                .exp();
-  const Machines machines =
-      fit_pairs(kernel, pick(problem.labels, rows), problem.class_count, hyper.cost);
+  const Machines machines = fit_pairs(kernel, problem, hyper.cost);
   Indices support;
   for (int row = 0; row < samples.rows(); ++row) {
     if (!machines.coefficients.col(row).isZero(0)) support.push_back(row);
@@ -128,7 +132,8 @@ Fit fit_svr(const Problem& problem, const Hyperparameters& hyper) {
   Matrix coefficients = Matrix::Zero(1, samples.rows());
   const double bias =
       solve(gram_matrix(samples), all, targets,
-            {.svm_type = EPSILON_SVR, .C = hyper.cost, .p = 0.1}, coefficients.row(0));
+            {.svm_type = EPSILON_SVR, .eps = tolerance_for(problem), .C = hyper.cost, .p = 0.1},
+            coefficients.row(0));
   return {.maps = product(coefficients, samples).sparseView(),
           .head = {.biases = Eigen::VectorXd::Constant(1, bias + mean / spread), .gain = spread}};
 }

@@ -228,10 +228,14 @@ Tuning tune(const TrainingSet& set, const std::string& classifier, const FixedSe
   std::vector candidates{first_settings(set, automatic ? "logistic+svm" : classifier, fixed)};
   if (automatic) candidates.push_back(first_settings(set, "lda", fixed));
   choose_features(set, validator, fixed, candidates);
-  Tuning steady = tune_candidate(set, validator, automatic, candidates.front(), fixed);
+  std::vector<Tuning> tunings(candidates.size());
+  parallel_for(candidates.size(), [&](std::size_t i) {
+    tunings[i] = tune_candidate(set, validator, automatic, candidates[i], fixed);
+  });
+  const Tuning& steady = tunings.front();
   if (!automatic) return steady;
   // LDA gains most from plenty of data, but suffers most when a run's baseline is off.
-  const Tuning sharp = tune_candidate(set, validator, automatic, candidates.back(), fixed);
+  const Tuning& sharp = tunings.back();
   return outweighs_risk(set, validator, sharp.score, steady.score) ? sharp : steady;
 }
 
