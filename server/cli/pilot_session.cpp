@@ -112,7 +112,10 @@ std::vector<v1::Block> PilotSession::markers(std::size_t run) const {
   };
   std::vector<Event> events = events_[run];
   std::erase_if(events, [](const Event& event) {
-    return !event.label || !event.onset_s || !(event.duration_s > 0);
+    if (event.label && event.onset_s && event.duration_s > 0) return false;
+    log::warning("the event on line {} lacks an onset, a duration or a condition, so it is rest.",
+                 event.line);
+    return true;
   });
   if (events.empty())
     throw Error(

@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "base/version.hpp"
 #include "session/engine.hpp"
+#include "store/study/same_settings.hpp"
 
 namespace boldloop {
 
@@ -35,10 +36,9 @@ std::string settings_hash(const SessionSettings& settings) {
 }
 
 bool has_same_settings(const v1::SessionOpened& opened, const SessionSettings& settings) {
-  v1::SessionOpened now = describe("", settings, nullptr, "", false);
-  if (settings.study && !opened.settings().feedback().has_restless_limit_mm())
-    now.mutable_settings()->mutable_feedback()->clear_restless_limit_mm();
-  return settings_hash(opened) == settings_hash(now);
+  const v1::SessionOpened now = describe("", settings, nullptr, "", false);
+  return opened.model_hash() == now.model_hash() && opened.target_class() == now.target_class() &&
+         is_same_study_file(opened.settings(), now.settings());
 }
 
 v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run) {

@@ -30,6 +30,9 @@ def test_markers_come_from_the_events_file(head, tmp_path):
         "onset,duration,trial_type\n66,20,Regulate\n26,20,regulate\n46,20,rest"
     )
     assert pilot(marked, bold) == fixed
+    events_of(bold).write_text("onset,duration,trial_type\n26,20,regulate\n66,20,n/a")
+    decoding = start("decode", "--study", marked, "--protocol", "feedback", bold)
+    assert "line 3 lacks" in finish(decoding)[1]
     events_of(bold).write_text("onset,duration,trial_type\n26,20,imagine")
     assert "no condition" in failure("decode", "--study", marked, "--protocol", "feedback", bold)
     for events, cause in [
@@ -38,6 +41,15 @@ def test_markers_come_from_the_events_file(head, tmp_path):
     ]:
         events_of(bold).write_text("onset,duration,trial_type\n" + events)
         assert cause in failure("decode", "--study", marked, "--protocol", "feedback", bold)
+
+
+def test_a_localiser_without_rest_is_warned_of(head, tmp_path):
+    def check(blocks):
+        more = f'[conditions.look]\nrole = "task"\n[protocols.localiser]\nblocks = {blocks}'
+        return finish(start("study", "check", head.study(tmp_path, more=more)))
+
+    assert "Begin it with a rest" in "".join(check("{ look = 200, rest = 20 }"))
+    assert "Begin it with a rest" not in "".join(check("{ rest = 20, look = 200 }"))
 
 
 def test_the_preset_takes_a_model_and_shows_a_graded_bar(tmp_path):

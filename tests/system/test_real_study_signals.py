@@ -90,6 +90,7 @@ def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
             assert np.isfinite(column(daemon.play(None, frozen), "feedback")).sum() == 72
         run("report", daemon.data, "-o", folder / "report.html")
         page = (folder / "report.html").read_text()
+        assert "different versions" not in page
         (table,) = feedback_tables(daemon.data).values()
         regulating = np.array([row["delayed_condition"] == "imagine" for row in table])
         for signal in signals:

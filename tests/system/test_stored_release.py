@@ -107,7 +107,7 @@ def test_the_study_goes_on_and_its_records_keep_their_values(stored):
         ]
     run("report", data, "-o", stored / "report.html")
     page = (stored / "report.html").read_text()
-    assert "Runs that count: 5." in page
+    assert "Runs that count: 5." in page and "different versions of boldloop (0.3.0, " in page
     assert "a straight line through rest" in page and "Kalman filter" in page
 
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "signal/baseline.hpp"
 #include "store/study/plan_message.hpp"
 
 namespace boldloop {
@@ -131,9 +132,28 @@ class TimingCheck {
   std::vector<TimingFault> faults_;
 };
 
+/// A model's fit for studies is trained on the volumes that have a baseline, and needs most of
+/// them.
+std::vector<TimingFault> check_localiser(const v1::Study& study, const v1::Protocol& protocol) {
+  if (protocol.blocks().empty()) return {};
+  const double tr_s = study.repetition_time_s();
+  const RunTiming timing = empty_plan(study, protocol).timing(tr_s);
+  Baseline<double> baseline({.uses_blocks = true, .memory_s = kDecoderMemoryS}, timing);
+  Eigen::ArrayXd no_values;
+  for (std::uint32_t volume = 0; volume < protocol.volumes() / 2; ++volume) {
+    if (baseline.remove_from(no_values, volume * tr_s)) return {};
+  }
+  return {
+      {fmt::format("its first half has less than {:g} s of rest, so a model that is trained on it "
+                   "loses a lasting response in feedback. Begin it with a rest.",
+                   timing.least_rest_s),
+       std::nullopt, true}};
+}
+
 }  // namespace
 
 std::vector<TimingFault> check_timing(const v1::Study& study, const v1::Protocol& protocol) {
+  if (protocol.kind() == v1::Protocol::KIND_LOCALISER) return check_localiser(study, protocol);
   if (!has_signals(protocol.kind())) return {};
   if (!protocol.by_markers()) return TimingCheck(study, protocol).faults();
   if (std::ranges::count(study.conditions(), v1::Condition::ROLE_REGULATE, &v1::Condition::role) >

@@ -6,6 +6,7 @@
 #include "store/messages.hpp"
 #include "store/study/names.hpp"
 #include "store/study/plan_message.hpp"
+#include "store/study/same_settings.hpp"
 #include "study/report/report.hpp"
 
 namespace boldloop {
@@ -232,11 +233,7 @@ std::string methods_paragraph(const ReportData& data) {
   text += schedule_text(data) + feedback_sentences(study, models) + arm_sentences(study) +
           donor_sentence(data);
   const auto differs = [&](const SessionRecord& session) {
-    v1::Study now = study;
-    // Version 0.3.0 read the same file without this limit.
-    if (!session.opened().settings().feedback().has_restless_limit_mm())
-      now.mutable_feedback()->clear_restless_limit_mm();
-    return session.opened().settings().SerializeAsString() != now.SerializeAsString();
+    return !is_same_study_file(session.opened().settings(), study);
   };
   if (const auto changed = std::ranges::count_if(data.sessions, differs); changed > 0) {
     text += fmt::format(

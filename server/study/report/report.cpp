@@ -2,6 +2,7 @@
 
 #include <map>
 #include <ranges>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "base/progress.hpp"
 #include "base/version.hpp"
 #include "render/page.hpp"
+#include "store/study/plan_message.hpp"
 #include "study/roster.hpp"
 
 namespace boldloop {
@@ -36,6 +38,8 @@ summary { font-size: 18px; font-weight: 600; cursor: pointer; margin-top: .8em }
 {{#has_success}}<h2>Regulation success</h2>
 <p>Each block's mean less that of the rest before it (once the last block's response has passed), in the participant's own signal and its own
 units, whatever their arm. Where down is the aim, the sign is turned. Brackets hold 95% intervals.
+{{#versions}}<p class="note">These runs were computed by different versions of boldloop ({{versions}}), whose baselines and scales may differ;
+see Methods. A change from run to run may come from that, and not from the participant.{{/versions}}
 {{#success}}<h3>{{signal}}, in {{unit}}</h3>{{{across}}}{{{within}}}
 <table><caption>Means over participants</caption><tr><th>Runs<th>Arm<th>People<th>Success<th>Gain from run to run<th>Real less this arm<th>p (Welch)
 {{#groups}}<tr><td>{{kind}}<td>{{arm}}<td>{{people}}<td>{{success}}<td>{{gain}}<td>{{difference}}<td>{{p}}{{/groups}}</table>
@@ -58,6 +62,18 @@ units, whatever their arm. Where down is the aim, the sign is turned. Brackets h
 <table>{{#checklist}}<tr><th>{{item}}<td>{{topic}}<td{{#is_open}} class="alarm"{{/is_open}}>{{text}}{{/checklist}}</table>
 <h2>Log</h2><ul>{{#log}}<li>{{.}}{{/log}}</ul>{{/is_study}}
 )html";
+
+/// The versions that computed the runs' signals, if there is more than one.
+Json mixed_versions(const ReportData& data) {
+  std::set<std::string> versions;
+  for (const auto& [session, run] : data.counted_runs()) {
+    if (!has_signals(run->plan.identity().kind())) continue;
+    // A session that is resumed after an upgrade has runs of both versions.
+    const std::string& own = run->plan.software_version();
+    versions.insert(own.empty() ? session->opened().software_version() : own);
+  }
+  return versions.size() > 1 ? Json(fmt::to_string(fmt::join(versions, ", "))) : Json(false);
+}
 
 /// The study's own entries, and those of the participants in the report.
 std::vector<std::string> log_of(const ReportData& data) {
@@ -146,6 +162,7 @@ std::string report_page(const ReportData& data) {
     const Json success = success_section(data);
     content.update({{"success", success},
                     {"has_success", !success.empty()},
+                    {"versions", mixed_versions(data)},
                     {"methods", methods_paragraph(data)},
                     {"denoising", denoising_section(data)},
                     {"checklist", checklist_section(data)},
