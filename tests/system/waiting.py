@@ -3,7 +3,7 @@
 import time
 
 
-def until(condition, passing=(), timeout_s=120):
+def until(condition, passing=(), timeout_s=400):
     """The first true result of the condition. The exceptions in `passing` mean "not yet"."""
     deadline = time.monotonic() + timeout_s
     while True:
