@@ -19,6 +19,9 @@ constexpr double kUnitS = 2;
 constexpr double kUnknownLevel = 1e8;
 /// So wide that the level takes in less than a twentieth of a response, even between short rests.
 constexpr double kAmplitudeVariance = 100;
+/// What an amplitude gains in a second. Participants change their strategy within a block, and the
+/// level must not take that change for drift.
+constexpr double kAmplitudeWalk = 0.1;
 /// For a millimetre or a degree. It keeps the start of a run stable, before the head has moved.
 constexpr double kWeightVariance = 7.5;
 
@@ -90,6 +93,7 @@ void BlockBaseline<Scalar>::advance(double step_s) {
   covariance_.col(kLevel) += step_s * covariance_.col(kSlope);
   covariance_(kLevel, kLevel) += step_s * level_walk(memory_s_);
   covariance_(kSlope, kSlope) += step_s * slope_walk(memory_s_);
+  covariance_.diagonal().tail(std::ssize(amplitudes_)).array() += step_s * kAmplitudeWalk;
 }
 
 template <typename Scalar>

@@ -68,6 +68,18 @@ TEST_CASE("a block without a response shows none, whatever the blocks before it 
   CHECK(shown == Approx(undershoot).margin(0.04));
 }
 
+TEST_CASE("success that begins halfway through a long block is not taken for drift") {
+  const RunTiming timing = blocks_of(60, 90, GENERATE(0.8, 2.0));
+  const double memory_s = GENERATE(kRegionMemoryS, kDecoderMemoryS);
+  for (std::size_t block = 0; block < timing.times.blocks.size(); ++block) {
+    const Course late = [&](double time_s) {
+      return haemodynamic_response(time_s - timing.times.blocks[block].onset_s - 30, 30);
+    };
+    const auto [whole, kept] = means_in(block, late, timing, memory_s);
+    CHECK(kept / whole == Approx(0.85).margin(0.15));
+  }
+}
+
 TEST_CASE("a region's baseline follows straight and curved drift through a long block") {
   const RunTiming timing = blocks_of(60, 90, 2);
   const Course drift =
