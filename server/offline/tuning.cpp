@@ -82,7 +82,8 @@ void choose_features(const TrainingSet& set, const Validator& validator, const F
   std::vector<Trial> trials;
   for (const Settings& settings : candidates) {
     for (const int count : counts)
-      trials.push_back({stand_in_for(settings), count, settings.hyper});
+      trials.push_back(
+          {stand_in_for(settings), count, settings.hyper, false, settings.classifiers.size() > 1});
   }
 
   Progress progress("Choosing settings", widths.size() * recipes.size());
@@ -137,6 +138,7 @@ HeldOut choose_own(const Validator& validator, const Features& features,
     for (const double shrinkage : shrinkages) {
       for (const double gamma : gammas) {
         Hyperparameters& tried = trials.emplace_back(tuning.trial(classifier)).hyper;
+        trials.back().is_rough = tuning.settings.classifiers.size() > 1;
         std::tie(tried.cost, tried.shrinkage, tried.gamma) = std::tuple(cost, shrinkage, gamma);
       }
     }

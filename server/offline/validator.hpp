@@ -13,6 +13,8 @@ struct Trial {
   Hyperparameters hyper;
   /// As a part of an average; see Fit::by_class.
   bool by_class = false;
+  /// Whether held-out fits may be rough, as they may for a stand-in or one part of an average.
+  bool is_rough = false;
 
   [[nodiscard]] Fit fit(const Problem& problem) const;
   /// What each of the best `count` standardised voxels is multiplied by.
