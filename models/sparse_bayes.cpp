@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 #include <Eigen/Cholesky>
@@ -85,7 +86,10 @@ void SparseBayes::find_mode() {
     }
     if (decrement > 0.1) {  // Near the mode a full step is safe.
       const double before = loss(weights_);
-      for (int halving = 0; halving < 20 && loss(weights_ + change) > before; ++halving)
+      // Dropping one of several bases that cancel can leave every sample far on one side, where
+      // there is no curvature to follow. Weights of zero are then the better start.
+      if (before > 2 * std::numbers::ln2 * importance_.sum()) change = -weights_;
+      for (int halving = 0; halving < 60 && loss(weights_ + change) > before; ++halving)
         change /= 2;
     }
     weights_ += change;
