@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "boldloop/v1/journal.pb.h"
 #include "doctor/checkup.hpp"
 #include "signal/source.hpp"
 
@@ -21,8 +22,8 @@ struct Examination {
   std::optional<std::size_t> voxels;
   /// Empty unless the study has that output.
   std::string pyneal;
-  /// As session/description.hpp has it; empty if the settings cannot be served.
-  std::string settings_hash;
+  /// The model, target and study, as a session would record them. Empty if they cannot be served.
+  v1::SessionOpened served;
   bool has_daemon = false;
 
   /// Reports what `work` returns, or its failure. Its subject need not be set.

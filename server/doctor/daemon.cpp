@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "boldloop/client/operator.hpp"
 #include "doctor/checks.hpp"
+#include "session/description.hpp"
 
 namespace boldloop::doctor {
 namespace {
@@ -23,7 +24,7 @@ void check_daemon(const Examination& exam) {
     if (exam.site.grpc.ends_with(":0"))
       return warning("its port is not known, so it was not asked what it serves. Give its --grpc.");
     const v1::ListSessionsResponse answer = client::list_sessions(endpoint_of(exam.site));
-    if (answer.settings_hash() != exam.settings_hash) {
+    if (answer.settings_hash() != settings_hash(exam.served)) {
       throw Error(
           "it serves another model, target or study file, or one that has changed since. Start it "
           "again between sessions.");

@@ -39,7 +39,7 @@ Finding examine_use(Examination& exam) {
     const auto opened = fs::exists(session / kOpenMarkName) ? opening_of(session) : std::nullopt;
     if (!opened) continue;
     ++interrupted;
-    if (settings_hash(*opened) == exam.settings_hash) continue;
+    if (has_same_settings(*opened, exam.served)) continue;
     return warning(
         "{} was interrupted, and ran with another model, target or study file. Serve those to "
         "recover it, or delete its file `open` to give it up.",

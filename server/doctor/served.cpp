@@ -52,7 +52,7 @@ Finding examine_source(Examination& exam, const StudyFile& study, const Roster& 
 void check_model(Examination& exam) {
   exam.check("Model", [&] {
     const SessionSettings settings = model_settings(exam.site);
-    exam.settings_hash = settings_hash(settings);
+    exam.served = describe(settings);
     const auto& file = settings.model;
     if (!file) return warning("there is none, so runs are only recorded. Give --model or --study.");
     exam.sources.push_back({.kind = DecoderSource{file->model}});
@@ -78,9 +78,7 @@ void check_study(Examination& exam, const std::string& participant) {
     Study::check(file, folder);
     roster.emplace(folder);
     if (!participant.empty()) label = Visit::identify(folder, *roster, participant);
-    v1::SessionOpened served;
-    *served.mutable_settings() = file.settings;
-    exam.settings_hash = settings_hash(served);
+    *exam.served.mutable_settings() = file.settings;
     study = std::move(file);
     return ok("{:?}, with the protocols {}", study->settings.name(),
               listed(names_of(study->settings.protocols())));

@@ -26,19 +26,19 @@ v1::SessionOpened describe(std::string id, const SessionSettings& settings, cons
   return opened;
 }
 
+v1::SessionOpened describe(const SessionSettings& settings) {
+  return describe("", settings, nullptr, "", false);
+}
+
 std::string settings_hash(const v1::SessionOpened& opened) {
   return hash_hex(fmt::format("{}\n{}\n{}", opened.model_hash(), opened.target_class(),
                               opened.settings().SerializeAsString()));
 }
 
-std::string settings_hash(const SessionSettings& settings) {
-  return settings_hash(describe("", settings, nullptr, "", false));
-}
-
-bool has_same_settings(const v1::SessionOpened& opened, const SessionSettings& settings) {
-  const v1::SessionOpened now = describe("", settings, nullptr, "", false);
-  return opened.model_hash() == now.model_hash() && opened.target_class() == now.target_class() &&
-         is_same_study_file(opened.settings(), now.settings());
+bool has_same_settings(const v1::SessionOpened& opened, const v1::SessionOpened& served) {
+  return opened.model_hash() == served.model_hash() &&
+         opened.target_class() == served.target_class() &&
+         is_same_study_file(opened.settings(), served.settings());
 }
 
 v1::RunStarted announce(const v1::SessionOpened& opened, const PreparedRun& run) {

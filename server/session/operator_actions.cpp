@@ -89,7 +89,7 @@ v1::RunStatus plan_run(Registry& registry, Session& session, const std::string& 
 v1::ListSessionsResponse list_sessions(Registry& registry,
                                        const v1::ListSessionsRequest& /*request*/) {
   v1::ListSessionsResponse response;
-  response.set_settings_hash(settings_hash(registry.settings()));
+  response.set_settings_hash(settings_hash(describe(registry.settings())));
   if (const Path& watched = registry.site().watch; !watched.empty())
     response.set_watched_folder(std::filesystem::absolute(watched));
   for (const auto& open : registry.open_sessions()) *response.add_sessions() = open->status();

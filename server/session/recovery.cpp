@@ -36,7 +36,7 @@ std::vector<std::shared_ptr<Session>> recover_sessions(const SessionSettings& se
         fs::rename(folder / kJournalFileName, folder / "session.journal.cut-at-0");
         continue;
       }
-      if (!has_same_settings(*opened, settings))
+      if (!has_same_settings(*opened, describe(settings)))
         throw Error(
             "it ran with another model, target or study file. Start the daemon as it was then.");
       const auto session = std::make_shared<Session>(folder, *opened, settings);

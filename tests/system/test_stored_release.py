@@ -1,7 +1,6 @@
 """What version 0.3.0 stored: two models, and a blinded study with a session left open."""
 
 import json
-
 import shutil
 import tarfile
 import time
@@ -109,6 +108,12 @@ def test_the_study_goes_on_and_its_records_keep_their_values(stored):
     page = (stored / "report.html").read_text()
     assert "Runs that count: 5." in page and "different versions of boldloop (0.3.0, " in page
     assert "a straight line through rest" in page and "Kalman filter" in page
+
+
+def test_doctor_says_that_its_open_session_can_be_recovered(stored):
+    where = ("--study", stored / "study.toml", "--data-dir", stored / "sessions")
+    said = run("doctor", *where, "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0")
+    assert "Start the daemon, and it recovers them" in said
 
 
 def test_its_open_session_is_recovered_run_by_run(stored):
