@@ -58,7 +58,11 @@ def pilot(study, bold):
 
 
 def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
-    """Every classifier is a model of the study, and so are the three that `auto` gives."""
+    """Every classifier is a model of the study, and so are the three that `auto` gives.
+
+    One count of noise alone moves a sparse classifier's decision by about 0.01, on a bar that spans
+    4. So the noise is played with both signs, and what the two runs share is the schedule's doing.
+    """
     models = {f"auto{number}": model for number, model in enumerate(decnef.models)}
     for number, words in enumerate(CLASSIFIERS[:-1]):
         models[f"other{number}"] = tmp_path / f"{number}.model"
@@ -67,11 +71,13 @@ def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
     preset = (SOURCE / "config/decoder.toml").read_text().split("[arms.real]")[0]
     preset = preset[: preset.index("[models.main]")] + preset[preset.index("[feedback]") :]
     noise = np.random.default_rng(0).integers(-1, 2, (*scan.volume.shape, 156), np.int16)
-    frozen = images.save(
-        tmp_path / "frozen.nii", scan.volume.astype(np.int16)[..., None] + noise, scan.affine
-    )
+    volume = scan.volume.astype(np.int16)[..., None]
+    frozen = [
+        images.save(tmp_path / f"frozen{sign}.nii", volume + sign * noise, scan.affine)
+        for sign in (1, -1)
+    ]
 
-    gains = {}
+    gains, shared = {}, {}
     for name in ("dog", "noise", "scissors"):
         signals = {"change", "difference", "coupling"}
         text = preset.replace("[feedback]", '[feedback]\nsignal = "auto0"')
@@ -86,21 +92,24 @@ def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
         folder.mkdir()
         with Daemon(scan.study(folder, text), folder) as daemon:
             daemon.session("open", "1")
-            daemon.session("start", "feedback", "--override", "One run is little.")
-            assert np.isfinite(column(daemon.play(None, frozen), "feedback")).sum() == 72
+            for bold in frozen:
+                daemon.session("start", "feedback", "--override", "One run is little.")
+                assert np.isfinite(column(daemon.play(None, bold), "feedback")).sum() == 72
         run("report", daemon.data, "-o", folder / "report.html")
         page = (folder / "report.html").read_text()
         assert "different versions" not in page
-        (table,) = feedback_tables(daemon.data).values()
-        regulating = np.array([row["delayed_condition"] == "imagine" for row in table])
+        tables = list(feedback_tables(daemon.data).values())
+        regulating = np.array([row["delayed_condition"] == "imagine" for row in tables[0]])
         for signal in signals:
-            values = column(table, f"signal_{signal}")
-            gains[signal, name] = np.nanmean(values[regulating]) - np.nanmean(values[~regulating])
-            (reported,) = reported_success(page, signal)
-            assert abs(reported) <= 0.01, (signal, name)
-    worst = max(gains, key=lambda key: abs(gains[key]))
-    print("largest gain:", worst, gains[worst])
-    assert abs(gains[worst]) <= 0.01
+            values = np.array([column(table, f"signal_{signal}") for table in tables])
+            gain = np.nanmean(values[:, regulating], 1) - np.nanmean(values[:, ~regulating], 1)
+            both = np.array([gain, reported_success(page, signal)])
+            gains[signal, name] = abs(both).max() / (4 if signal.endswith("-raw") else 1)
+            shared[signal, name] = abs(both.mean(axis=1)).max()
+    for found in (gains, shared):
+        worst = max(found, key=found.get)
+        print("largest gain:", worst, found[worst])
+        assert found[worst] <= 0.01
 
 
 @pytest.mark.parametrize("length, period, count", [(60, 90, 4), (6, 20, 18), (30, 60, 6)])
