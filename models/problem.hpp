@@ -19,8 +19,8 @@ struct Problem {
   Indices blocks;
   /// The time since the previous row; infinite where a run starts or recovers.
   std::vector<double> steps_s;
-  /// The fit only ranks settings, so a solver may stop well short of its optimum.
-  bool is_trial = false;
+  /// Whether a solver may stop well short of its optimum, as it may when settings are compared.
+  bool is_rough = false;
   /// Calls a function with each number below a count, perhaps on several threads.
   std::function<void(std::size_t, const std::function<void(std::size_t)>&)> for_each =
       [](std::size_t count, const auto& work) {

@@ -32,7 +32,6 @@ double solve(const Matrix& kernel, const Indices& rows, std::vector<double> targ
   const svm_problem problem{.l = count, .y = targets.data(), .x = starts.data()};
   parameters.kernel_type = PRECOMPUTED;
   parameters.cache_size = 64;
-
   parameters.shrinking = 1;
   const std::unique_ptr<svm_model, ModelDeleter> model(svm_train(&problem, &parameters));
   for (int i = 0; i < model->l; ++i) {
@@ -48,10 +47,11 @@ struct Machines {
 };
 
 /// How far a sample's margin may be off when the solver stops.
-double tolerance_for(const Problem& problem) { return problem.is_trial ? 0.1 : 1e-3; }
+double tolerance_for(const Problem& problem) { return problem.is_rough ? 0.1 : 1e-3; }
 
-Machines fit_pairs(const Matrix& kernel, const Problem& problem, double cost) {
-  const Labels labels = pick(problem.labels, problem.labelled());
+/// `labels` has one for each row of the kernel.
+Machines fit_pairs(const Matrix& kernel, const Labels& labels, const Problem& problem,
+                   double cost) {
   const int class_count = problem.class_count;
   std::vector<Indices> members(class_count);
   for (int row = 0; row < std::ssize(labels); ++row) members[labels[row]].push_back(row);
@@ -85,7 +85,8 @@ Machines fit_pairs(const Matrix& kernel, const Problem& problem, double cost) {
 Fit fit_svm(const Problem& problem, const Hyperparameters& hyper) {
   const Indices rows = problem.labelled();
   const Matrix samples = problem.features(rows, Eigen::all);
-  const Machines machines = fit_pairs(gram_matrix(samples), problem, hyper.cost);
+  const Machines machines =
+      fit_pairs(gram_matrix(samples), pick(problem.labels, rows), problem, hyper.cost);
   return {.maps = product(machines.coefficients, samples).sparseView(),
           .head = {.biases = machines.biases, .paired_classes = problem.class_count},
           .alphas = machines.coefficients};
@@ -100,7 +101,7 @@ Fit fit_svm_rbf(const Problem& problem, const Hyperparameters& hyper) {
             (((2 * kernel).colwise() - norms).rowwise() - norms.transpose()))
                .array()
                .exp();
-  const Machines machines = fit_pairs(kernel, problem, hyper.cost);
+  const Machines machines = fit_pairs(kernel, pick(problem.labels, rows), problem, hyper.cost);
   Indices support;
   for (int row = 0; row < samples.rows(); ++row) {
     if (!machines.coefficients.col(row).isZero(0)) support.push_back(row);

@@ -111,10 +111,11 @@ std::vector<v1::Block> PilotSession::markers(std::size_t run) const {
     markers.back().set_onset_s(onset_s);
   };
   std::vector<Event> events = events_[run];
+  // Reading the file has warned of events without times.
+  std::erase_if(events, [](const Event& event) { return !event.onset_s || !event.duration_s; });
   std::erase_if(events, [](const Event& event) {
-    if (event.label && event.onset_s && event.duration_s > 0) return false;
-    log::warning("the event on line {} lacks an onset, a duration or a condition, so it is rest.",
-                 event.line);
+    if (event.label && event.duration_s > 0) return false;
+    log::warning("the event on line {} lacks a condition or lasts 0 s, so it is rest.", event.line);
     return true;
   });
   if (events.empty())

@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/parallel.hpp"
 #include "models/sbc.hpp"
 #include "offline/continuation.hpp"
 #include "offline/mask_report.hpp"
@@ -187,15 +186,12 @@ TrainedModel train(const LabelledRuns& data, const std::string& classifier,
   const Selection selection(set, set.smoothed(chosen.settings.fwhm_mm), chosen);
   trained.model = blank_model(set);
   trained.model.target = data.target_name;
-  parallel_for(2, [&](std::size_t fit) {
-    if (fit == 0) {
-      trained.model.unscheduled =
-          make_decoder(set, selection, fit_classifiers(selection, chosen), chosen);
-    } else if (both.scheduled) {
-      trained.model.scheduled = fit_decoder(
-          set.in_study(), set.smoothed(both.scheduled->settings.fwhm_mm), *both.scheduled);
-    }
-  });
+  trained.model.unscheduled =
+      make_decoder(set, selection, fit_classifiers(selection, chosen), chosen);
+  if (both.scheduled) {
+    trained.model.scheduled = fit_decoder(
+        set.in_study(), set.smoothed(both.scheduled->settings.fwhm_mm), *both.scheduled);
+  }
   describe(data, all, set, both, trained.provenance);
   report.write_to(trained.provenance);
   if (options.map_repeats > 0) {

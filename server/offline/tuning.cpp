@@ -66,6 +66,10 @@ const Classifier* stand_in_for(const Settings& settings) {
   return own->quick && settings.classifiers.size() == 1 ? own : find_classifier("svm");
 }
 
+/// An average evens out the errors of rough fits, but a classifier on its own loses accuracy by
+/// them.
+bool allows_rough_fits(const Settings& settings) { return settings.classifiers.size() > 1; }
+
 /// Chooses smoothing, recipe and voxel count for each candidate, in one pass over the features.
 void choose_features(const TrainingSet& set, const Validator& validator, const FixedSettings& fixed,
                      std::vector<Settings>& candidates) {
@@ -83,7 +87,7 @@ void choose_features(const TrainingSet& set, const Validator& validator, const F
   for (const Settings& settings : candidates) {
     for (const int count : counts)
       trials.push_back(
-          {stand_in_for(settings), count, settings.hyper, false, settings.classifiers.size() > 1});
+          {stand_in_for(settings), count, settings.hyper, false, allows_rough_fits(settings)});
   }
 
   Progress progress("Choosing settings", widths.size() * recipes.size());
@@ -138,7 +142,7 @@ HeldOut choose_own(const Validator& validator, const Features& features,
     for (const double shrinkage : shrinkages) {
       for (const double gamma : gammas) {
         Hyperparameters& tried = trials.emplace_back(tuning.trial(classifier)).hyper;
-        trials.back().is_rough = tuning.settings.classifiers.size() > 1;
+        trials.back().is_rough = allows_rough_fits(tuning.settings);
         std::tie(tried.cost, tried.shrinkage, tried.gamma) = std::tuple(cost, shrinkage, gamma);
       }
     }

@@ -39,7 +39,7 @@ std::vector<HeldOut> Validator::run(const Features& features,
     const Matrix columns = features.columns(ranked, training.standard_deviations()(ranked));
     parallel_for(trials.size(), [&](std::size_t i) {
       Problem problem = outline_;
-      problem.is_trial = trials[i].is_rough;
+      problem.is_rough = trials[i].is_rough;
       for (const int sample : folds_.held_out(static_cast<int>(fold)))
         problem.labels[row_of_sample_[sample]] = kNoLabel;
       const Eigen::Index used = std::min<Eigen::Index>(trials[i].voxels, columns.cols());

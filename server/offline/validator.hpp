@@ -13,7 +13,7 @@ struct Trial {
   Hyperparameters hyper;
   /// As a part of an average; see Fit::by_class.
   bool by_class = false;
-  /// Whether held-out fits may be rough, as they may for a stand-in or one part of an average.
+  /// As in Problem, for the fits that are scored on held-out data.
   bool is_rough = false;
 
   [[nodiscard]] Fit fit(const Problem& problem) const;
