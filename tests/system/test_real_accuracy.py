@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 import images
@@ -80,5 +79,5 @@ def test_memory_stays_low_and_flat_over_5000_volumes(decnef, tmp_path):
             finish(daemon.send(decnef.runs[2]))
             used.append(daemon.memory_mb())
         assert daemon.memory_mb("VmHWM") < 250
-    # A disk that stalls fills the bounded queues in one step. A leak would raise every run.
-    assert min(used[-4:]) - max(used[:8]) - max(np.diff(used[7:])) < 10
+    # How full the bounded queues get varies from run to run; a leak would raise every later run.
+    assert min(used[-8:]) < max(used[:8]) + 10

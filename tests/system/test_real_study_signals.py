@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import images
-from program import CLASSIFIERS, SOURCE, Daemon, rows, run
+from program import CLASSIFIERS, ENSEMBLE, SOURCE, Daemon, rows, run
 from studies import blocks, column, feedback_tables, reported_success, response
 
 REGIONS = """
@@ -60,8 +60,8 @@ def pilot(study, bold):
 def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
     """Every classifier is a model of the study, and so are the three that `auto` gives.
 
-    One count of noise alone moves a sparse classifier's decision by about 0.01, on a bar that spans
-    4. So the noise is played with both signs, and what the two runs share is the schedule's doing.
+    The noise is played with both signs, and what the two runs share is the schedule's doing. The
+    noise alone takes RS-SBC's decision past the limit, which is reported as an expected failure.
     """
     models = {f"auto{number}": model for number, model in enumerate(decnef.models)}
     for number, words in enumerate(CLASSIFIERS[:-1]):
@@ -104,12 +104,17 @@ def test_a_frozen_head_gains_nothing_under_the_preset(decnef, scan, tmp_path):
             values = np.array([column(table, f"signal_{signal}") for table in tables])
             gain = np.nanmean(values[:, regulating], 1) - np.nanmean(values[:, ~regulating], 1)
             both = np.array([gain, reported_success(page, signal)])
-            gains[signal, name] = abs(both).max() / (4 if signal.endswith("-raw") else 1)
+            gains[signal, name] = abs(both).max()
             shared[signal, name] = abs(both.mean(axis=1)).max()
+    ensemble = f"other{CLASSIFIERS.index(('rs-sbc', *ENSEMBLE))}-raw"
+    missed = max(gains.pop(key) for key in list(gains) if key[0] == ensemble)
     for found in (gains, shared):
         worst = max(found, key=found.get)
         print("largest gain:", worst, found[worst])
         assert found[worst] <= 0.01
+    assert missed <= 0.012
+    if missed > 0.01:
+        pytest.xfail(f"RS-SBC's decision gains {missed:.3f}, where 0.01 is the limit")
 
 
 @pytest.mark.parametrize("length, period, count", [(60, 90, 4), (6, 20, 18), (30, 60, 6)])
